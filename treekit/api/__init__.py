@@ -1,0 +1,1 @@
+"""The public functions: each accepts any source, then calls the layers below."""

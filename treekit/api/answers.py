@@ -1,0 +1,125 @@
+"""Measure a tree, and classify with it."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treekit.api.loading import SourceOptions, load, load_rows, read_options
+from treekit.errors import TreekitError, check_choice
+from treekit.formats import registry
+from treekit.model.forest import Forest
+from treekit.model.naming import name_list
+from treekit.model.tree import Tree
+from treekit.model.values import plain
+from treekit.walk import forest, results
+from treekit.walk.lazy import walk_source
+from treekit.walk.plain import UNKNOWN_CHOICES
+
+
+def depth(source: Any, **options: Unpack[SourceOptions]) -> int:
+    """Return the number of edges on the longest path. A lone leaf has depth 0."""
+    return int(load(source, **options).depth)
+
+
+def leaf_count(source: Any, **options: Unpack[SourceOptions]) -> int:
+    """Return the number of leaves."""
+    return int(load(source, **options).leaf_count)
+
+
+def classify(
+    source: Any, sample: Any, *, unknown: str | None = "raise", **options: Unpack[SourceOptions]
+) -> Any:
+    """Return the answer for one sample: a mapping, a Series, or values in the features' order.
+
+    A missing or unseen value that has no branch raises. With `unknown="majority"` it gets the
+    answer of most rows (or else leaves) at the split where it stops, and with None it gets None.
+
+    >>> fish = {"no surfacing": {0: "no", 1: {"flippers": {0: "no", 1: "yes"}}}}
+    >>> classify(fish, [1, 0], feature_names=["no surfacing", "flippers"])
+    'no'
+    >>> classify(fish, {"no surfacing": 2}, unknown="majority")
+    'no'
+    """
+    if type(source) is Tree and not options:
+        return source.classify(sample, unknown=unknown)
+    check_choice("unknown", unknown, UNKNOWN_CHOICES)
+    if (names := options.get("feature_names")) is not None:
+        options["feature_names"] = name_list(names)
+    if (answer := _along_path(source, sample, options)) is not None:
+        return answer
+    model = load(source, **options)
+    if isinstance(model, Tree):
+        return model.classify(sample, unknown=unknown)
+    (answer,) = predict(model, [sample], unknown=unknown).tolist()
+    return tuple(answer) if isinstance(answer, list) else answer
+
+
+def _along_path(source: Any, sample: Any, options: SourceOptions) -> Any:
+    """Classify with a live object by reading just one path of it, or return None."""
+    if isinstance(source, Tree | Forest | str | os.PathLike | int | float):
+        return None
+    open_cursor = getattr(registry.for_object(source), "cursor", None)
+    cursor = open_cursor and open_cursor(source, read_options(options))
+    if not cursor:
+        return None
+    answer = walk_source(cursor, sample, options.get("feature_names"))  # type: ignore[arg-type]
+    names = options.get("class_names")
+    if names is None or answer is None:
+        return answer
+    if isinstance(names, Mapping) and type(answer) in (str, int):
+        return plain(names.get(answer))
+    if (
+        cursor.classes is not None
+        and isinstance(names, list | tuple | np.ndarray)
+        and np.shape(names) == (len(cursor.classes),)
+    ):
+        return plain(names[list(cursor.classes).index(answer)])
+    return None
+
+
+def _bound(source: Any, rows: Any, unknown: str | None, options: SourceOptions) -> tuple[Any, Any]:
+    model = load(source, **options)
+    if isinstance(model, Forest) and unknown != "raise":
+        raise TreekitError("unknown applies to one tree, not to a forest. Leave it out.")
+    return model, load_rows(rows, model, options.get("encoding"))
+
+
+def predict(
+    source: Any, rows: Any, *, unknown: str | None = "raise", **options: Unpack[SourceOptions]
+) -> NDArray[Any]:
+    """Return each row's answer, as scikit-learn does.
+
+    `rows` is an array, a sparse matrix, a data frame, a list of samples or a CSV file's path.
+    Named columns are matched by name. For `unknown`, see `classify`.
+
+    >>> predict({"idx": 0, "value": 2.45, "left": "a", "right": "b"}, [[2.45], [2.46]]).tolist()
+    ['a', 'b']
+    """
+    model, rows = _bound(source, rows, unknown, options)
+    return (
+        forest.predict(model, rows)
+        if isinstance(model, Forest)
+        else results.predict(model, rows, unknown)
+    )
+
+
+def predict_proba(
+    source: Any, rows: Any, *, unknown: str | None = "raise", **options: Unpack[SourceOptions]
+) -> Any:
+    """Return each row's class shares in the order of `Tree.classes`; a list for several outputs.
+
+    A leaf without counts gives all to its answer.
+    """
+    model, rows = _bound(source, rows, unknown, options)
+    if isinstance(model, Forest):
+        return forest.predict_proba(model, rows)
+    return results.predict_proba(model, rows, unknown)
+
+
+def apply(source: Any, rows: Any, **options: Unpack[SourceOptions]) -> NDArray[Any]:
+    """Return the source's own id of each row's leaf. A dict's nodes are numbered in preorder."""
+    model, rows = _bound(source, rows, "raise", options)
+    return forest.apply(model, rows) if isinstance(model, Forest) else results.apply(model, rows)

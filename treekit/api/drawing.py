@@ -1,0 +1,65 @@
+"""Any source in, a figure out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+from treekit.api.loading import SourceOptions, load, load_rows
+from treekit.model.forest import one_tree
+
+if TYPE_CHECKING:
+    from treekit.figure.drawing import Drawing
+
+PICTURE_SUFFIXES = {f".{kind}": kind for kind in ("svg", "png", "pdf", "html", "dot", "gv")}
+
+
+def draw(
+    source: Any,
+    *,
+    style: str = "report",
+    direction: str | None = None,
+    page: str | Sequence[float] | None = None,
+    paginate: bool = False,
+    theme: str = "light",
+    language: str | None = None,
+    symbols: bool = False,
+    highlight: Any = None,
+    max_depth: int | None = None,
+    data: Any = None,
+    target: Any = None,
+    title: str | None = None,
+    noun: str | None = None,
+    units: Mapping[str, str] | None = None,
+    **options: Unpack[SourceOptions],
+) -> Drawing:
+    """Return a figure of a tree, to `.save`, embed, or show in a notebook.
+
+    - `style`: "report", or "classic" for the textbook figure.
+    - `direction`: "left-right" or "top-down".
+    - `page`: "a4", "letter", "slide" or (width, height) in points. Type never goes below 8 pt:
+      the figure is compacted, then outlined, then folded. Without it, all is drawn at full size.
+    - `paginate`: in a PDF, continue what is folded on further pages.
+    - `theme`: "light" or "dark".
+    - `language`: "en" or "zh"; by default Chinese if the labels are. `symbols` writes ≤ and >.
+    - `highlight`: a sample, whose path is marked.
+    - `max_depth`: fold what is deeper.
+    - `data`, `target`: rows and their outcomes (a column's name, or the values), to be charted at
+      each split and counted in place of the training data.
+    - `noun`: what the rows are, such as "person/people".
+    - `units`: a unit for each feature named, and under "target" for the number predicted.
+
+    >>> draw({"wind": {"weak": "play", "strong": "rest"}}, title="Tennis?").to_svg()[:4]
+    '<svg'
+    """
+    chosen = {name: value for name, value in locals().items() if name not in ("source", "options")}
+    from treekit.figure.drawing import Drawing
+    from treekit.figure.options import Options
+    from treekit.figure.view.view import View
+
+    class_names = options.pop("class_names", None)
+    original = one_tree(load(source, **options), "a figure")
+    chosen["data"] = load_rows(data, original, options.get("encoding"))
+    return Drawing(
+        View(load(original, class_names=class_names), Options(**chosen), original.outputs)
+    )

@@ -1,0 +1,35 @@
+"""The `treekit` command: arguments in, a public function called, the result out."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from treekit import __version__
+from treekit.cli import answers, convert, draw, info
+from treekit.errors import TreekitError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except TreekitError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[info.info, info.validate, convert.convert, draw.draw, answers.classify],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="treekit")
+def main() -> None:
+    """Convert, measure, classify with and draw decision trees.
+
+    TREE is a file with a nested dict, treekit JSON, GraphML or node-link JSON, or - for
+    standard input.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")

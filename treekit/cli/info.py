@@ -1,0 +1,46 @@
+"""`treekit info` and `treekit validate`."""
+
+from collections.abc import Iterable
+
+import click
+
+from treekit.cli.shared import reads_tree
+from treekit.formats.text import printable
+from treekit.model.forest import Forest, Model
+
+_MOST_LISTED = 30
+
+
+def _listed(values: Iterable[object]) -> str:
+    texts = [printable(str(value)) for value in values]
+    more = f" and {len(texts) - _MOST_LISTED:,} more" * (len(texts) > _MOST_LISTED)
+    return ", ".join(texts[:_MOST_LISTED]) + more
+
+
+@click.command(epilog="Example: treekit info tree.json")
+@reads_tree()
+def info(model: Model) -> None:
+    """Show a tree's size, features and classes."""
+    facts: dict[str, object] = {"task": model.task}
+    if isinstance(model, Forest):
+        facts["trees"] = len(model)
+    facts |= {"depth": model.depth, "leaves": model.leaf_count, "nodes": model.node_count}
+    facts["features"] = _listed(model.feature_names) or "none"
+    if len(model.outputs) > 1:
+        facts["outputs"] = len(model.outputs)
+    if model.classes:
+        facts["classes"] = "; ".join(_listed(output.classes or ()) for output in model.outputs)
+    if not isinstance(model, Forest) and model.root.rows is not None:
+        facts["rows"] = model.root.rows
+    click.echo("\n".join(f"{name + ':':<10}{value}" for name, value in facts.items()))
+
+
+@click.command(epilog="Example: treekit validate tree.json")
+@reads_tree()
+def validate(model: Model) -> None:
+    """Check that a file is a whole, valid tree. Exits with 1 and the reason if it is not.
+
+    treekit JSON is checked against its schema, and then for what a schema cannot say: that
+    its nodes form one tree and its branches do not conflict.
+    """
+    click.echo(f"valid: {model.task}, depth {model.depth}, {model.leaf_count} leaves")

@@ -1,0 +1,103 @@
+"""The arguments that every subcommand has, and where its result goes."""
+
+import csv
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+import treekit
+from treekit.api.loading import load_rows
+from treekit.errors import TreekitError, located, show
+from treekit.files import decode, read_stream, write_whole
+from treekit.model.forest import Forest, Model
+from treekit.tables.delimited import read_delimited
+
+Command = Callable[..., None]
+
+output_option = click.option(
+    "-o", "--output", metavar="FILE", help="Write here instead of to standard output."
+)
+
+
+def _names(text: str | None) -> list[str] | None:
+    return (
+        None
+        if text is None
+        else [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
+    )
+
+
+def reads_tree(*, renames_classes: bool = True) -> Callable[[Command], Command]:
+    """Add the TREE argument and its options, and pass the command the loaded model."""
+
+    def decorate(command: Command) -> Command:
+        @click.argument("path", metavar="TREE")
+        @click.option("--feature-names", metavar="A,B,...", help="The features, in column order.")
+        @click.option(
+            "--class-names", metavar="A,B,...", help="New labels, in the order that info lists."
+        )
+        @click.option("--left", metavar="'<'", help="The comparison that goes left in a CART dict.")
+        @click.option("--ignore", metavar="KEY", multiple=True, help="A dict's metadata key.")
+        @click.option(
+            "--encoding", metavar="NAME", help="The files' encoding, where it is not recognised."
+        )
+        @click.option(
+            "--tree", "member", type=int, metavar="N", help="Take one tree of a forest, from 0."
+        )
+        @wraps(command)
+        def run(path: str, member: int | None, **given: Any) -> None:
+            options = {name: given.pop(name) for name in ("left", "ignore", "encoding")}
+            options["feature_names"] = _names(given.pop("feature_names"))
+            (options if renames_classes else given)["class_names"] = _names(
+                given.pop("class_names")
+            )
+            command(_member(_load(path, options), member), **given)
+
+        return run
+
+    return decorate
+
+
+def _load(path: str, options: dict[str, Any]) -> Any:
+    if path != "-":
+        return treekit.load(Path(path), **options)
+    with located("standard input"):
+        return treekit.loads(read_stream(sys.stdin.buffer), **options)
+
+
+def _member(model: Model, member: int | None) -> Model:
+    if member is None:
+        return model
+    trees = model.trees if isinstance(model, Forest) else (model,)
+    if not 0 <= member < len(trees):
+        raise TreekitError(f"there is no tree {member}. Give a number from 0 to {len(trees) - 1}.")
+    return trees[member]
+
+
+def read_rows(path: str, model: Model) -> Any:
+    """Read a table from a file or from standard input."""
+    encoding = click.get_current_context().params["encoding"]
+    if path != "-":
+        return load_rows(path, model, encoding)
+    with located("standard input"):
+        return read_delimited(decode(read_stream(sys.stdin.buffer), encoding), model.feature_names)
+
+
+def pairs(texts: tuple[str, ...]) -> dict[str, str]:
+    """Read NAME=VALUE arguments."""
+    for text in texts:
+        if "=" not in text:
+            raise TreekitError(f"{show(text)} has no value. Write NAME=VALUE.")
+    return dict(text.split("=", 1) for text in texts)
+
+
+def emit(content: bytes, output: str | None) -> None:
+    """Write a result to a file, whole, or to standard output."""
+    if output and output != "-":
+        write_whole(output, content)
+    else:
+        click.echo(content, nl=False)

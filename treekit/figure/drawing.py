@@ -1,0 +1,158 @@
+"""The `Drawing` that `treekit.draw` returns."""
+
+from __future__ import annotations
+
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from treekit.collector import collection_paused
+from treekit.errors import TreekitError, check_choice
+from treekit.figure.fonts import LANGUAGE_TAGS, Ruler, matplotlib_ruler, portable_ruler
+from treekit.figure.layout.fitting import PageTooSmallError, fit, scene_of
+from treekit.figure.layout.pages import paginate
+from treekit.figure.options import Page
+from treekit.figure.paint import svg
+from treekit.figure.paint.raster import choose_dpi
+from treekit.figure.scene import Scene
+from treekit.figure.view import captions
+from treekit.figure.view.view import View
+from treekit.figure.view.wording import visible
+from treekit.files import FilePath, write_whole
+
+if TYPE_CHECKING:
+    import graphviz
+    from matplotlib.axes import Axes
+
+#: For each kind of file, the engines that can write it; the first is the default.
+ENGINES = {
+    "svg": ("svg", "matplotlib", "graphviz"),
+    "png": ("matplotlib", "graphviz"),
+    "pdf": ("matplotlib", "graphviz"),
+    "html": ("svg",),
+    "dot": ("graphviz",),
+    "gv": ("graphviz",),
+}
+#: A notebook shows a larger tree folded to a page.
+_MOST_RULES_IN_NOTEBOOK = 64
+
+
+class Drawing:
+    """A figure of one tree, ready to be saved, embedded or shown."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._page = view.options.room
+        self._title = visible(view.options.title or view.words.figure)
+
+    @collection_paused()
+    def scenes(self, ruler: Ruler | None = None) -> list[Scene]:
+        """Lay the figure out, and return the boxes, lines and text of each page."""
+        ruler, page = ruler or portable_ruler(), self._page
+        fitted = fit(self.view, ruler, page)
+        if page and fitted.hidden and self.view.options.paginate:
+            return paginate(self.view, ruler, page, fitted)
+        return [scene_of(fitted.block, page.scale if page else 1)]
+
+    @collection_paused()
+    def _single(self, ruler: Ruler, page: Page | None) -> tuple[Scene, str]:
+        """Return the one scene of a picture that has no pages, and its description."""
+        fitted = fit(self.view, ruler, page)
+        if fitted.hidden and self.view.options.paginate:
+            raise TreekitError(
+                "the figure needs several pages. Save it as PDF, or leave paginate out."
+            )
+        return scene_of(fitted.block, page.scale if page else 1), captions.description(
+            self.view, fitted.root
+        )
+
+    def to_svg(self) -> str:
+        """Return the figure as SVG. The same tree and options give the same text."""
+        return self._svg(self._page)
+
+    @collection_paused()
+    def _svg(self, page: Page | None) -> str:
+        scene, description = self._single(portable_ruler(), page)
+        return svg.paint(scene, self.view, self._title, description)
+
+    def to_html(self) -> str:
+        """Return a web page that shows the figure and makes no requests."""
+        return (
+            f'<!DOCTYPE html>\n<html lang="{LANGUAGE_TAGS[self.view.script]}">\n<meta charset="utf-8">\n'
+            f'<title>{escape(self._title)}</title>\n<body style="background: {self.view.theme.background}">\n'
+            f"{self.to_svg()}</body>\n</html>\n"
+        )
+
+    def to_matplotlib(self, ax: Axes | None = None) -> Axes:
+        """Paint into an Axes, or into a new pyplot figure, and return the Axes.
+
+        Without `page`, the report style takes a given Axes as its page; the classic style
+        is scaled to fit it.
+        """
+        from treekit.figure.paint import canvas
+
+        page = self._page
+        if page is None and ax is not None and not self.view.is_classic:
+            page = Page(*canvas.axes_size(ax))
+        try:
+            scene, _ = self._single(matplotlib_ruler(), page)
+        except PageTooSmallError:
+            if self._page:
+                raise
+            scene, _ = self._single(matplotlib_ruler(), None)
+        if ax is None:
+            choose_dpi(scene.width * scene.scale, scene.height * scene.scale, None)
+            ax = canvas.new_axes(scene, self.view)
+        canvas.paint_axes(scene, self.view, ax)
+        return ax
+
+    @collection_paused()
+    def to_graphviz(self) -> graphviz.Digraph:
+        """Return the same words and colours as a graph, for Graphviz to lay out."""
+        from treekit.figure.paint.dot import to_graphviz
+
+        root = fit(self.view, portable_ruler(), self._page).root if self._page else self.view.root()
+        return to_graphviz(self.view, root)
+
+    def to_bytes(self, kind: str, engine: str | None = None, *, dpi: float | None = None) -> bytes:
+        """Return the content of a file: "svg", "png", "pdf", "html" or "dot"."""
+        check_choice("the kind of picture", kind, ENGINES)
+        check_choice(f"the engine for {kind.upper()}", engine or ENGINES[kind][0], ENGINES[kind])
+        engine = engine or ENGINES[kind][0]
+        if engine == "svg":
+            return (self.to_html() if kind == "html" else self.to_svg()).encode()
+        if kind in ("dot", "gv"):
+            return str(self.to_graphviz().source).encode()
+        if engine == "graphviz":
+            from treekit.figure.paint.dot_program import render
+
+            if self.view.options.paginate:
+                raise TreekitError("Graphviz draws one page. Leave engine or paginate out.")
+            return render(self.to_graphviz(), kind, self.view.script, dpi)
+        from treekit.figure.paint import canvas
+
+        if kind == "pdf":
+            return canvas.pdf(self.scenes(matplotlib_ruler()), self.view, self._title)
+        scene, _ = self._single(matplotlib_ruler(), self._page)
+        if kind == "svg":
+            return canvas.svg(scene, self.view, self._title)
+        return canvas.png(
+            scene, self.view, choose_dpi(scene.width * scene.scale, scene.height * scene.scale, dpi)
+        )
+
+    def save(self, path: FilePath, engine: str | None = None, *, dpi: float | None = None) -> None:
+        """Write the figure, whole or not at all, in the format of the path's suffix.
+
+        `engine` is "svg", "matplotlib" or "graphviz"; only the last needs a program installed.
+        """
+        write_whole(path, self.to_bytes(Path(path).suffix.lower().lstrip("."), engine, dpi=dpi))
+
+    def _repr_svg_(self) -> str:
+        large = (
+            self.view.tree.leaf_count > _MOST_RULES_IN_NOTEBOOK
+            and self.view.options.max_depth is None
+        )
+        return self._svg(self._page or (Page(720, 900) if large else None))
+
+    def __repr__(self) -> str:
+        return f"<Drawing of {self.view.tree!r}>"

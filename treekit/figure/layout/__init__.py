@@ -1,0 +1,1 @@
+"""Where things go: a view and a ruler in, a scene out."""

@@ -1,0 +1,84 @@
+"""An indented outline with one row for each branch, for trees too wide for their page."""
+
+from treekit.figure.layout.sheet import SMALL, Block, Sheet
+from treekit.figure.layout.table import Table
+from treekit.figure.layout.typesetting import Paragraph
+from treekit.figure.scene import Line, Scene
+from treekit.figure.view.items import Item, preorder
+
+ROW = 14.0
+_INDENT, _LEAST_INDENT = 12.0, 6.0
+_LEAST_TEXT = 110.0
+_BEFORE_TABLE = 14.0
+
+
+def outline(sheet: Sheet, root: Item, width: float) -> Block:
+    """Measure an outline, wrapping its conditions to stay within a width if it can."""
+    items, parents, levels = preorder(root)
+    theme, shown = sheet.theme, range(bool(root.children), len(items))
+    table = Table(sheet, items[shown.start :], inline_notes=True)
+    room = width - table.width - _BEFORE_TABLE
+    indent = max(_LEAST_INDENT, min(_INDENT, (room - _LEAST_TEXT) / max(*levels, 1)))
+    texts = {
+        at: _condition(sheet, items[parents[at]], items[at], room - levels[at] * indent)
+        for at in shown
+        if at
+    }
+    ends = {
+        at: levels[at] * indent + sum(part.width for part in parts) + 3
+        for at, parts in texts.items()
+    }
+    heights = [
+        max(ROW, table.row_height(items[at]) + 3, *(part.height + 3 for part in texts.get(at, ())))
+        for at in shown
+    ]
+    table_left = max(ends.values(), default=-_BEFORE_TABLE) + _BEFORE_TABLE - 3
+
+    def place(scene: Scene, x: float, y: float) -> None:
+        table.add_heading(scene, x + table_left, y)
+        y += table.heading_height
+        bottoms, marked = {0: y}, []
+        for at, height in zip(shown, heights, strict=True):
+            item, middle = items[at], y + height / 2
+            y += height
+            bottoms[at] = y - 1
+            table.add_row(scene, item, x + table_left, middle)
+            if not at:
+                continue
+            left, (name, answer) = x + levels[at] * indent, texts[at]
+            scene.texts += name.at(left, middle - name.height / 2, theme.text)
+            scene.texts += answer.at(
+                left + name.width + 3 * bool(name.lines), middle - answer.height / 2, theme.text
+            )
+            stem = left - indent + 2
+            elbow = Line(
+                "MLL",
+                (stem, bottoms[parents[at]], stem, middle, left - 2, middle),
+                theme.edge,
+                0.75,
+            )
+            if item.marked:
+                marked.append(elbow._replace(colour=theme.text, width=2))
+            else:
+                scene.lines.append(elbow)
+            if not item.children:
+                leader = (x + ends[at] + 3, middle, x + table_left - 3, middle)
+                scene.lines.append(
+                    Line("ML", leader, *((theme.text, 2) if item.marked else (theme.faint, 0.75)))
+                )
+        scene.lines += marked
+
+    return Block(table_left + table.width, table.heading_height + sum(heights), place)
+
+
+def _condition(sheet: Sheet, parent: Item, item: Item, width: float) -> tuple[Paragraph, Paragraph]:
+    """Set the feature and its answer side by side, sharing a width."""
+    words, setter = sheet.view.words, sheet.type
+    name = words.condition.format(parent.question, "").strip()
+    answer = f"{item.branch} {words.or_missing}" if item.or_missing else item.branch
+    width = max(width, _LEAST_TEXT * 0.6) - 3
+    share = max(width / 2, width - setter.ruler.width(answer, SMALL, item.marked))
+    first = setter.name(name, SMALL, share, True, stretch=1)
+    return first, setter.name(
+        answer, SMALL, width - first.width + 0.01, item.marked, item.branch_in_full, stretch=1
+    )

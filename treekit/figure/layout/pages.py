@@ -1,0 +1,106 @@
+"""Continue a figure's folds on further pages, each under the conditions that lead to it."""
+
+from collections import deque
+from dataclasses import replace
+from functools import partial
+
+from treekit.figure.fonts import Ruler
+from treekit.figure.layout.fitting import (
+    Fitted,
+    PageTooSmallError,
+    Room,
+    as_outline,
+    as_tree,
+    fold_to_fit,
+    scene_of,
+)
+from treekit.figure.layout.frame import legend, notes, stacked, text_block
+from treekit.figure.layout.outline import outline
+from treekit.figure.layout.sheet import COMPACT, SMALL, Block, Sheet
+from treekit.figure.options import Page
+from treekit.figure.scene import Scene
+from treekit.figure.view.items import Item, preorder
+from treekit.figure.view.view import View
+from treekit.figure.view.wording import by_number
+
+_GAP = 14.0
+_CONDITIONS_SHOWN = 12
+
+Conditions = list[str]
+
+
+def paginate(view: View, ruler: Ruler, page: Page, first: Fitted) -> list[Scene]:
+    """Return the first page and those that open its folds."""
+    whole = Room.of(page)
+    sheet = Sheet(view, ruler, COMPACT, is_outline=True)
+    key = legend(sheet, replace(first.root, children=[]), whole.width)
+    key = stacked(
+        [key, notes(sheet, replace(first.root, children=[]), whole.width, on_page=True)], 3
+    )
+    room = Room(whole.width, whole.height - key.height - 2 * _GAP - 2 * SMALL)
+    waiting = deque(_folds(view, first, []))
+    pages: list[list[tuple[Item, Conditions]]] = []
+    left = 0.0
+    while waiting:
+        stub, hidden, conditions = waiting.popleft()
+        fitted = fold_to_fit(view, hidden, room, partial(_section, view, ruler, room, conditions))
+        if not fitted.root.children:
+            raise PageTooSmallError(
+                "the page is too small to continue the tree on. Give a larger one."
+            )
+        if fitted.block.height > left:
+            pages.append([])
+            left = room.height
+        left -= fitted.block.height + _GAP
+        pages[-1].append((fitted.root, conditions))
+        stub.page = len(pages) + 1
+        waiting += _folds(view, fitted, conditions)
+    # Now that the folds know their pages, everything is set again.
+    blocks = [
+        as_tree(view, ruler, first.root, COMPACT, whole)
+        if view.is_classic
+        else as_outline(view, ruler, first.root, whole)
+    ]
+    for number, sections in enumerate(pages, 2):
+        heading = sheet.type.line(view.words.page.format(number, len(pages) + 1), SMALL)
+        parts = [_section(view, ruler, room, conditions, root) for root, conditions in sections]
+        blocks.append(stacked([text_block(heading, view.theme.secondary), *parts, key], _GAP))
+    size = {"width": page.width / page.scale, "height": page.height / page.scale}
+    return [replace(scene_of(block, page.scale), **size) for block in blocks]  # type: ignore[arg-type]
+
+
+def _folds(view: View, fitted: Fitted, above: Conditions) -> list[tuple[Item, Item, Conditions]]:
+    """Return each fold, what it hides, and the conditions that lead there."""
+    items, parents, _ = preorder(fitted.root)
+    conditions = [above]
+    for item, parent in zip(items[1:], parents[1:], strict=True):
+        answer = f"{item.branch} {view.words.or_missing[:-1]}" if item.or_missing else item.branch
+        own = [view.words.condition.format(items[parent].question, answer)] * (
+            item.node != items[parent].node
+        )
+        conditions.append([*conditions[parent], *own][-_CONDITIONS_SHOWN - 1 :])
+    return [
+        (item, fitted.hidden[item], path)
+        for item, path in zip(items, conditions, strict=True)
+        if item in fitted.hidden
+    ]
+
+
+def _section(view: View, ruler: Ruler, room: Room, conditions: Conditions, root: Item) -> Block:
+    sheet, words = Sheet(view, ruler, COMPACT, is_outline=True), view.words
+    path = " → ".join(
+        ["…"] * (len(conditions) > _CONDITIONS_SHOWN) + conditions[-_CONDITIONS_SHOWN:]
+    )
+    count = by_number(words.more_rules, root.rules).format(f"{root.rules:,}")
+    heading = sheet.type.wrapped(
+        words.rules_where.format(count, path) if path else count, 9, room.width, True
+    )
+    body = outline(sheet, root, room.width)
+    return stacked(
+        [
+            text_block(heading, view.theme.text),
+            body,
+            notes(sheet, root, room.width, on_page=True, source=False),
+        ],
+        3,
+    )

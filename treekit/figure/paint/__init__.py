@@ -1,0 +1,1 @@
+"""Painters, which turn a scene or a view into a picture."""

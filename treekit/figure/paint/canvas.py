@@ -1,0 +1,114 @@
+"""Paint scenes with matplotlib: into an Axes, or as PNG or PDF."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from matplotlib.transforms import Affine2D
+from PIL import Image
+
+from treekit.figure.paint import artists
+from treekit.figure.scene import Scene
+from treekit.figure.view.view import View
+
+_MOST_ENLARGED = 1.4
+
+
+def axes_size(axes: Axes) -> tuple[float, float]:
+    """Return the room that an Axes has, in points."""
+    box = axes.get_position(original=True).transformed(axes.figure.transSubfigure)
+    return box.width * 72 / axes.figure.dpi, box.height * 72 / axes.figure.dpi
+
+
+def paint_axes(scene: Scene, view: View, axes: Axes) -> None:
+    """Paint a scene as large as fits an Axes, with artists that the user can change."""
+    width, height = axes_size(axes)
+    scale = min(width / scene.width, height / scene.height, _MOST_ENLARGED * scene.scale)
+    spare = ((width / scale - scene.width) / 2, (height / scale - scene.height) / 2)
+    axes.set(
+        xlim=(-spare[0], scene.width + spare[0]),
+        ylim=(scene.height + spare[1], -spare[1]),
+        aspect="equal",
+    )
+    axes.set_axis_off()
+    ground = Rectangle(
+        (0, 0), scene.width, scene.height, facecolor=view.theme.background, linewidth=0, zorder=0
+    )
+    axes.add_artist(ground)
+    parts = artists.collections(scene)
+    for part in parts:
+        axes.add_collection(part, autolim=False)
+    texts = [artists.add_callout(axes, callout, view) for callout in scene.callouts]
+    texts += [artists.add_text(axes, text, view) for text in scene.texts]
+    scaler = artists.Scaler(texts, parts)
+    axes.add_artist(scaler)
+    scaler.rescale()
+
+
+def new_axes(scene: Scene, view: View) -> Axes:
+    """Return Axes that fill a new pyplot figure of the scene's size."""
+    from matplotlib import pyplot
+
+    return pyplot.figure(**_figure_options(scene, view)).add_axes((0, 0, 1, 1))
+
+
+def _figure_options(scene: Scene, view: View) -> dict[str, Any]:
+    size = (scene.width * scene.scale / 72, scene.height * scene.scale / 72)
+    return {"figsize": size, "facecolor": view.theme.background, "layout": "none", "frameon": True}
+
+
+def _figure(scene: Scene, view: View, dpi: float) -> Figure:
+    figure = Figure(dpi=dpi, **_figure_options(scene, view))
+    if scene.callouts:
+        paint_axes(scene, view, figure.add_axes((0, 0, 1, 1)))
+        return figure
+    # An Axes takes longer to make than a small tree does to paint, and nothing here needs one.
+    transform = (
+        Affine2D().scale(1 / scene.width, -1 / scene.height).translate(0, 1) + figure.transFigure
+    )
+    parts = artists.collections(scene)
+    for part in parts:
+        part.set_linewidth([width * scene.scale for width in part.get_linewidth()])  # type: ignore[union-attr]
+    for artist in (*parts, artists.TextLayer(scene, view)):
+        artist.set_transform(transform)
+        figure.add_artist(artist)
+    return figure
+
+
+def png(scene: Scene, view: View, dpi: float) -> bytes:
+    """Return the scene as a PNG."""
+    canvas = FigureCanvasAgg(_figure(scene, view, dpi))
+    canvas.draw()
+    pixels, stream = canvas.buffer_rgba(), io.BytesIO()
+    image = Image.frombuffer(
+        "RGBA", (pixels.shape[1], pixels.shape[0]), pixels, "raw", "RGBA", 0, 1
+    )
+    image.save(stream, "PNG", dpi=(dpi, dpi), compress_level=1)
+    return stream.getvalue()
+
+
+def pdf(scenes: Sequence[Scene], view: View, title: str) -> bytes:
+    """Return the scenes as the pages of a PDF, with its text selectable and its fonts embedded."""
+    from matplotlib.backends.backend_pdf import FigureCanvasPdf, PdfPages
+
+    stream = io.BytesIO()
+    with PdfPages(
+        stream, metadata={"Title": title, "Creator": "treekit", "CreationDate": None}
+    ) as pages:
+        for scene in scenes:
+            FigureCanvasPdf(_figure(scene, view, 72)).print_pdf(pages)
+    return stream.getvalue()
+
+
+def svg(scene: Scene, view: View, title: str) -> bytes:
+    """Return the scene as matplotlib's own SVG, in which text is outlines."""
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
+
+    figure, stream = Figure(**_figure_options(scene, view)), io.BytesIO()
+    paint_axes(scene, view, figure.add_axes((0, 0, 1, 1)))
+    FigureCanvasSVG(figure).print_svg(stream, metadata={"Title": title, "Date": None})
+    return stream.getvalue()

@@ -1,0 +1,1 @@
+"""What a figure says: wording, numbers, colours and folding."""

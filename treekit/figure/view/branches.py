@@ -1,0 +1,160 @@
+"""Which splits are joined into one, and what is written on each branch."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from treekit.figure.view.cuts import Known, shown_cuts
+from treekit.figure.view.numbers import grouped
+from treekit.figure.view.wording import Words, visible
+from treekit.model.parts import NONE, Kind
+from treekit.model.reach import Reach, reaches
+from treekit.model.tree import Tree
+from treekit.model.values import Category
+
+_CATEGORIES_LISTED = 3
+
+
+class Links(NamedTuple):
+    """For each node of the tree, its place once consecutive splits on one feature are joined."""
+
+    #: The node has become part of the split above it.
+    joined: list[bool]
+    parent: list[int]
+    #: A numeric branch takes the numbers above `low`, up to and including `high`.
+    low: list[float]
+    high: list[float]
+    missing: list[bool]
+
+
+def join_splits(tree: Tree, *, join: bool, max_depth: int | None) -> Links:
+    """Join each split to its parent if both ask the same kind of question about one feature."""
+    above = tree.parent
+    joined = (
+        (tree.feature != NONE)
+        & (tree.feature == tree.feature[above])
+        & (tree.kind == tree.kind[above])
+    )
+    joined &= (
+        join & (above != NONE) & (tree.shape.level < (math.inf if max_depth is None else max_depth))
+    )
+    order = np.lexsort((tree.closed, tree.upper, above))
+    low = np.full(tree.node_count, -np.inf)
+    low[order[1:]] = np.where(
+        above[order[1:]] == above[order[:-1]], tree.bounds[order[:-1]], -np.inf
+    )
+    high = np.where(tree.has("upper"), tree.bounds, -np.inf)
+    links = Links(*(part.tolist() for part in (joined, above, low, high, tree.missing)))
+    for node in np.flatnonzero(joined[above] & (above != NONE)).tolist():
+        through = links.parent[node]
+        links.parent[node] = links.parent[through]
+        links.low[node] = max(links.low[node], links.low[through])
+        links.high[node] = min(links.high[node], links.high[through])
+        links.missing[node] &= links.missing[through]
+    return links
+
+
+class BranchWriter:
+    """Writes the answer that leads along each branch."""
+
+    def __init__(self, tree: Tree, links: Links, known: Mapping[int, Known]) -> None:
+        self._tree, self._links = tree, links
+        self.cuts = shown_cuts(tree, known)
+        self._texts = {
+            feature: {b: grouped(cut.number) for b, cut in cuts.items()}
+            for feature, cuts in self.cuts.items()
+        }
+        self._whole = {
+            feature: values.values.tolist() == [0, 1]
+            for feature, values in known.items()
+            if values.whole and _suit_whole_numbers(list(self.cuts.get(feature, ())))
+        }
+        self._reach = dict(reaches(tree)) if np.any(tree.kind == Kind.CATEGORICAL) else {}
+
+    def numeric(self, node: int, feature: int, words: Words) -> str:
+        """Write a numeric branch; the text is empty if no number takes it."""
+        low, high = self._links.low[node], self._links.high[node]
+        if low >= high:
+            return ""
+        if feature in self._whole and (low, high) != (-math.inf, math.inf):
+            return _whole_numbers(low, high, words, binary=self._whole[feature])
+        above = below = ""
+        if low != -math.inf:
+            above = (words.over if self.cuts[feature][low].closed else words.at_least).format(
+                self._texts[feature][low]
+            )
+        if high != math.inf:
+            below = (words.up_to if self.cuts[feature][high].closed else words.under).format(
+                self._texts[feature][high]
+            )
+        return (
+            words.between.format(above, below)
+            if above and below
+            else above or below or words.any_number
+        )
+
+    def categorical(self, node: int, words: Words, *, shorten: bool) -> tuple[str, str]:
+        """Write the categories still possible; if not all fit, give the whole list as well."""
+        tree, reach = self._tree, self._reach[node]
+        feature = tree.feature.item(tree.parent[node])
+        own = tree.categories[node] or ()
+        takes_other = reach.other and not (own and tree.features[feature].exhaustive)
+        names = _names(_possible(reach, own))
+        if takes_other:
+            names.append(words.any_other)
+        if len(names) <= _CATEGORIES_LISTED or not shorten:
+            return _either(names, words), ""
+        rest = self._sibling_categories(node)
+        if rest is not None and 0 < len(rest) < _CATEGORIES_LISTED + 1:
+            return words.any_except.format(words.comma.join(_names(rest))), ""
+        return words.and_more.format(words.comma.join(names[:2]), len(names) - 2), _either(
+            names, words
+        )
+
+    def _sibling_categories(self, node: int) -> list[Category] | None:
+        """Return what the other branch of a two-way split takes, if that can be listed."""
+        tree, parent = self._tree, self._links.parent[node]
+        siblings = tree.shape.children(parent) if tree.shape.child_count[parent] == 2 else []
+        if node not in siblings:
+            return None
+        sibling = siblings[siblings[0] == node]
+        reach, own = self._reach[sibling], tree.categories[sibling] or ()
+        if reach.other and not (own and tree.features[tree.feature[parent]].exhaustive):
+            return None
+        return _possible(reach, own)
+
+
+def _possible(reach: Reach, own: tuple[Category, ...]) -> list[Category]:
+    return list(reach.within(own) if reach.other else reach.categories)
+
+
+def _names(categories: list[Category]) -> list[str]:
+    return [grouped(value) if type(value) is float else visible(value) for value in categories]
+
+
+def _either(names: list[str], words: Words) -> str:
+    return (
+        words.either.format(words.comma.join(names[:-1]), names[-1])
+        if len(names) > 1
+        else "".join(names)
+    )
+
+
+def _suit_whole_numbers(bounds: list[float]) -> bool:
+    return all(abs(bound) < 2**53 for bound in bounds) and len(
+        {math.floor(b) for b in bounds}
+    ) == len(bounds)
+
+
+def _whole_numbers(low: float, high: float, words: Words, *, binary: bool) -> str:
+    first, last = np.floor(low) + 1, np.floor(high)
+    texts = [grouped(float(number)) for number in (first, last)]
+    if first == last or (binary and (first, last) == (1, math.inf)):
+        return texts[0]
+    if first == -math.inf:
+        return texts[1] if binary and last == 0 else words.whole_up_to.format(texts[1])
+    return (
+        words.at_least.format(texts[0]) if last == math.inf else words.whole_between.format(*texts)
+    )

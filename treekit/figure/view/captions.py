@@ -1,0 +1,144 @@
+"""The sentences around a figure: subtitle, highlighted path, legend and notes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from treekit.figure.view.items import Item, preorder
+from treekit.figure.view.numbers import grouped, percent
+from treekit.figure.view.view import View, count_text
+from treekit.figure.view.wording import by_number, visible
+from treekit.model.values import is_missing
+
+_CLASSES_IN_SUBTITLE = 3
+_VALUES_IN_PATH = 12
+_GAPS_NOTED = 4
+
+
+def sentences(parts: Sequence[str]) -> str:
+    """Join sentences. A Chinese full stop needs no space after it."""
+    return " ".join(filter(None, parts)).replace("。 ", "。")
+
+
+def subtitle(view: View, root: Item, start: str) -> str:
+    """Give the total and the base rate, how to read the figure, and what is folded."""
+    words, rows = view.words, [item for item in preorder(root)[0] if not item.children]
+    shown = sum(not item.folded for item in rows)
+    folded = words.showing.format(f"{shown:,}", f"{root.rules:,}") if shown < root.rules else ""
+    if view.is_classic:
+        return folded
+    how = start if root.children else "" if root.folded else words.same_answer
+    return sentences([_totals(view, root), how, folded])
+
+
+def _totals(view: View, root: Item) -> str:
+    words, outcomes = view.words, view.outcomes
+    if root.count is None:
+        return ""
+    rates = []
+    if root.spread and len(root.spread) == 1 and outcomes.axes:
+        rates = [words.average.format(outcomes.number(root.spread[0][0], 0))]
+    elif root.spread and len(root.spread) == 1 and len(outcomes.legend) <= _CLASSES_IN_SUBTITLE:
+        pairs = zip(outcomes.class_names[0], root.spread[0], strict=True)
+        rates = [f"{percent(share)} {name}" for name, share in pairs]
+    total = view.counted(root.count)
+    return (
+        words.condition.format(total, words.comma.join(rates)) if rates else total
+    ) + words.stop.strip()
+
+
+def path_sentence(view: View) -> str:
+    """Say which values took the highlighted sample to which rule."""
+    if not view.path:
+        return ""
+    words, leaf = view.words, view.leaf_item(view.path[-1])
+    values = [
+        words.condition.format(
+            view.question(feature), words.missing if is_missing(value) else _value(value)
+        )
+        for feature, value in view.sample.items()
+    ]
+    if len(values) > _VALUES_IN_PATH:
+        values = [
+            words.and_more.format(
+                words.comma.join(values[:_VALUES_IN_PATH]), len(values) - _VALUES_IN_PATH
+            )
+        ]
+    outcomes = view.outcomes.of(leaf)
+    answer = words.comma.join(outcome.text for outcome in outcomes if outcome.text)
+    sentence = words.path.format(words.comma.join(values), leaf.rule, answer).strip()
+    if (
+        len(outcomes) > 1
+        or not (outcomes[0].percent and leaf.count and leaf.spread)
+        or view.tally.weighted
+    ):
+        return sentence
+    matching = leaf.count * leaf.spread[0][int(view.tree.answer[leaf.node, 0])]
+    share = words.path_share.format(
+        view.counted(leaf.count), count_text(matching), outcomes[0].percent, answer
+    )
+    return sentences([sentence, share])
+
+
+def _value(value: object) -> str:
+    return grouped(float(str(value))) if isinstance(value, float | np.float32) else visible(value)
+
+
+def swatches(view: View) -> list[tuple[str, str]]:
+    """Return the legend's colours and their names. Without bars, each row names its own."""
+    outcomes, theme, words = view.outcomes, view.theme, view.words
+    if outcomes.axes or view.tally.spread is None or view.is_classic:
+        return []
+    if outcomes.many_classes:
+        return [
+            (theme.classes[0], words.predicted),
+            (theme.classes[1], words.second),
+            (theme.edge, words.others),
+        ]
+    return list(zip(theme.classes, outcomes.legend, strict=False))
+
+
+def thickness(view: View) -> str:
+    """Explain the width of lines, if they differ in it."""
+    return "" if view.tally.count is None else view.words.thicker.format(by_number(view.noun, 2))
+
+
+def marks(view: View) -> str:
+    """Explain the bars or the dots."""
+    words = view.words
+    if not view.outcomes.axes:
+        return "" if view.tally.spread is None else words.bars
+    dots = words.dots_alone if view.tally.count is None else words.dots
+    return sentences([dots, words.band * view.outcomes.has_bands])
+
+
+def missing_note(view: View, root: Item) -> str:
+    """Explain "or missing*", if it is shown."""
+    items, parents, _ = preorder(root)
+    splits = (items[parent] for item, parent in zip(items, parents, strict=True) if item.or_missing)
+    features = dict.fromkeys(view.tree.feature.item(split.node) for split in splits)
+    counts = [
+        view.words.missing_count.format(view.question(feature), view.counted(count))
+        for feature in features
+        if (count := view.missing_counts.get(feature))
+    ]
+    return sentences([view.words.missing_note, *counts[:_GAPS_NOTED]]) if features else ""
+
+
+def source_note(view: View) -> str:
+    """Say which rows were counted."""
+    if view.tally.count is None or view.is_classic:
+        return ""
+    supplied = view.evidence is not None and view.evidence.actual is not None
+    return sentences(
+        [
+            view.words.supplied if supplied else view.words.training,
+            view.words.weighted * view.tally.weighted,
+        ]
+    )
+
+
+def description(view: View, root: Item) -> str:
+    """Describe the figure for someone who cannot see it."""
+    size = view.words.description.format(f"{view.tree.leaf_count:,}", view.tree.depth)
+    return sentences([size, subtitle(view, root, ""), path_sentence(view)])

@@ -1,0 +1,45 @@
+"""The things that a figure shows: questions, rules, and folds that stand for several rules."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Item:
+    """A box or a row, with the branch that leads to it."""
+
+    #: The node of the tree. A fold of several branches has its parent's.
+    node: int
+    #: The feature asked about; empty for a rule or a fold.
+    question: str
+    #: The number of its first rule, and how many it stands for.
+    rule: int
+    rules: int
+    count: float | None
+    size: float
+    #: For each output: the shares of the classes, or the one mean.
+    spread: list[list[float]] | None
+    branch: str = ""
+    #: The whole list of categories, where `branch` has only the first.
+    branch_in_full: str = ""
+    or_missing: bool = False
+    #: It is on the highlighted path.
+    marked: bool = False
+    folded: bool = False
+    children: list["Item"] = field(default_factory=list)
+    #: The further page where a fold is opened.
+    page: int | None = None
+
+
+def preorder(root: Item) -> tuple[list[Item], list[int], list[int]]:
+    """Return the items, and each one's parent and level."""
+    items, parents, levels = [], [], []
+    pending = [(root, -1, 0)]
+    while pending:
+        item, parent, level = pending.pop()
+        if item.children:
+            number = len(items)
+            pending += [(child, number, level + 1) for child in reversed(item.children)]
+        items.append(item)
+        parents.append(parent)
+        levels.append(level)
+    return items, parents, levels

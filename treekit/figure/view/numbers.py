@@ -1,0 +1,48 @@
+"""Numbers as a reader wants them."""
+
+import math
+
+
+def percent(share: float) -> str:
+    """Write a share as a whole percentage that is never a false 0 or 100.
+
+    >>> [percent(share) for share in (0, 0.001, 0.384, 0.999, 1)]
+    ['0%', '<1%', '38%', '>99%', '100%']
+    """
+    whole = round(share * 100)
+    if whole == 0 and share > 0:
+        return "<1%"
+    return ">99%" if whole == 100 and share < 1 - 1e-12 else f"{whole}%"
+
+
+def rounded(number: float, digits: int) -> float:
+    """Round to some significant digits, keeping every digit before the point.
+
+    >>> rounded(0.012345, 3), rounded(12345.6, 3)
+    (0.0123, 12346.0)
+    """
+    if 10 ** (digits - 1) <= abs(number) < 1e15:
+        return float(round(number))
+    short = float(f"{number:.{digits}g}")
+    return short if math.isfinite(short) else number
+
+
+def grouped(number: float) -> str:
+    """Write a number in full. Thousands are grouped from five digits on, which spares years.
+
+    >>> grouped(2024.0), grouped(12345.5), grouped(1e-7), grouped(-0.0)
+    ('2024', '12,345.5', '1e-07', '0')
+    """
+    return (f"{number:,}" if abs(number) >= 10_000 else repr(number + 0.0)).removesuffix(".0")
+
+
+def measure(number: float, digits: int = 3) -> str:
+    """Write a mean, with its trailing zeros so that a column of them reads evenly.
+
+    >>> measure(1.5), measure(152.133), measure(0)
+    ('1.50', '152', '0')
+    """
+    short = rounded(number, digits)
+    if not 1e-4 <= abs(short) < 10 ** (digits - 1):
+        return grouped(short)
+    return f"{short:#,.{digits}g}".removesuffix(".")

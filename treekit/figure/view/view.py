@@ -1,0 +1,223 @@
+"""The `View`: everything a figure says about a tree, before any of it has a place."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from treekit.errors import TreekitError, located
+from treekit.figure.options import Options
+from treekit.figure.view.branches import BranchWriter, join_splits
+from treekit.figure.view.colours import THEMES
+from treekit.figure.view.cuts import Known
+from treekit.figure.view.evidence import Evidence
+from treekit.figure.view.items import Item
+from treekit.figure.view.numbers import grouped, percent
+from treekit.figure.view.outcomes import Outcomes
+from treekit.figure.view.tally import tally
+from treekit.figure.view.wording import (
+    LANGUAGES,
+    Words,
+    by_number,
+    script_of,
+    visible,
+    with_symbols,
+)
+from treekit.model.parts import NONE, Kind, Output
+from treekit.model.totals import subtree_sums
+from treekit.model.tree import Tree
+from treekit.model.values import is_missing, plain
+from treekit.walk.inputs import value_of
+from treekit.walk.plain import PlainWalker
+from treekit.walk.router import as_number
+
+
+class View:
+    """One tree, worded and coloured. `source_outputs` has the labels before any renaming."""
+
+    def __init__(self, tree: Tree, options: Options, source_outputs: Sequence[Output]) -> None:
+        self.tree, self.options, self.theme = tree, options, THEMES[options.theme]
+        self.is_classic = options.style == "classic"
+        self.evidence = (
+            None
+            if options.data is None
+            else Evidence(tree, options.data, options.target, source_outputs)
+        )
+        self.tally = tally(tree, self.evidence)
+        self.target_names = (
+            [visible(name) for name in self.evidence.target_names] if self.evidence else []
+        )
+        script = _script(tree, options)
+        language = options.language or ("zh" if script == "zh" else "en")
+        #: Decides the shapes of ideographs.
+        self.script = script or language
+        self.words = LANGUAGES[language]
+        if self.is_classic:
+            self.words = replace(self.words, numbered_class="{}")
+        units = options.units or {}
+        self._questions = {
+            at: visible(
+                f"{name} ({units[name]})" if (name := tree.feature_names[at]) in units else name
+            )
+            for at in tree.used_features
+        }
+        unit = next((units[name] for name in (*self.target_names, "target") if name in units), "")
+        self.outcomes = Outcomes(tree, self.tally, self.evidence, self.words, self.theme, unit)
+        self.path, self.sample = _highlighted(tree, options.highlight)
+        self.missing_counts = (
+            {at: self.evidence.missing_count(at) for at in tree.used_features}
+            if self.evidence
+            else {}
+        )
+        self.links = join_splits(tree, join=not self.is_classic, max_depth=options.max_depth)
+        self.branches = BranchWriter(tree, self.links, self._known())
+        self._roots: dict[bool, Item] = {}
+
+    def _known(self) -> dict[int, Known]:
+        known = {}
+        for feature in set(self.tree.feature[self.tree.kind == Kind.NUMERIC].tolist()):
+            value = self.sample.get(feature)
+            number = as_number(str(value) if isinstance(value, np.float32) else value)
+            highlighted = [float(number)] if number is not None and abs(number) < 1e308 else []
+            if self.evidence or highlighted:
+                known[feature] = Known.of(
+                    self.evidence.numbers(feature) if self.evidence else np.zeros(0), highlighted
+                )
+        return known
+
+    def question(self, feature: int) -> str:
+        """Return a feature's name, with its unit."""
+        return self._questions[feature]
+
+    def counted(self, count: float) -> str:
+        """Write a number of rows with its noun, as a bare number could be read as a value."""
+        return self.words.counted.format(count_text(count), by_number(self.noun, count))
+
+    @property
+    def noun(self) -> str:
+        """What the rows are, as "singular/plural" or as one word."""
+        return visible(self.options.noun) if self.options.noun else self.words.noun
+
+    def root(self, *, symbols: bool = False) -> Item:
+        """Return the first item, from which all others hang."""
+        symbols = symbols or self.options.symbols or self.is_classic
+        if symbols not in self._roots:
+            self._roots[symbols] = self._items(with_symbols(self.words) if symbols else self.words)
+        return self._roots[symbols]
+
+    def leaf_item(self, node: int) -> Item:
+        """Return a leaf on its own, even if it is folded away."""
+        count, size, spread = (
+            None if part is None else part[node].tolist() for part in self.tally[:3]
+        )
+        rule = int(np.count_nonzero(self.tree.kind[: node + 1] == Kind.LEAF))
+        return Item(node, "", rule, 1, count, size or 0, spread)
+
+    def _items(self, words: Words) -> Item:
+        tree, links, depth = self.tree, self.links, self.options.max_depth
+        leaves = tree.kind == Kind.LEAF
+        cut_off = (
+            (tree.shape.level >= depth) & ~leaves if depth is not None else np.zeros_like(leaves)
+        )
+        shown = np.flatnonzero(
+            ~np.array(links.joined) & (tree.shape.level <= (tree.depth if depth is None else depth))
+        )
+        columns = (
+            np.arange(tree.node_count),
+            np.array(
+                [*(self._questions.get(at, "") for at in range(len(tree.features))), ""], object
+            )[np.where(cut_off, NONE, tree.feature)],
+            np.cumsum(leaves) - leaves + 1,
+            subtree_sums(tree, leaves.astype(np.float64)).astype(np.intp),
+            self.tally.count,
+            self.tally.size,
+            self.tally.spread,
+        )
+        made = map(
+            Item,
+            *(
+                [None] * len(shown) if column is None else column[shown].tolist()
+                for column in columns
+            ),
+        )
+        items = dict(zip(shown.tolist(), made, strict=True))
+        features, kinds = tree.feature.tolist(), tree.kind.tolist()
+        gaps = {
+            at for at in tree.used_features if tree.features[at].gaps or self.missing_counts.get(at)
+        }
+        gaps |= {at for at, value in self.sample.items() if is_missing(value)}
+        for node, item in items.items():
+            if (parent := links.parent[node]) != NONE:
+                items[parent].children.append(item)
+                self._write_branch(
+                    item, features[parent], kinds[parent], features[parent] in gaps, words
+                )
+        for node in np.flatnonzero(cut_off[shown]):
+            items[shown[node]].folded = True
+        for node in items.keys() & set(self.path):
+            items[node].marked = True
+        for node in items if tree.goal else ():
+            self._write_decision(items[node])
+        return items[0]
+
+    def _write_branch(self, item: Item, feature: int, kind: int, gaps: bool, words: Words) -> None:
+        text = ""
+        if kind == Kind.NUMERIC:
+            text = self.branches.numeric(item.node, feature, words)
+        elif kind == Kind.CATEGORICAL:
+            text, item.branch_in_full = self.branches.categorical(
+                item.node, words, shorten=not self.is_classic
+            )
+        takes_missing = self.links.missing[item.node]
+        item.branch = text or (words.missing if takes_missing else words.never)
+        item.or_missing = takes_missing and gaps and bool(text)
+
+    def _write_decision(self, item: Item) -> None:
+        tree, node = self.tree, item.node
+        if item.children:
+            item.question = visible(tree.text[node] or Kind(tree.kind[node]).name.lower())
+        probability, payoff = tree.probability.item(node), tree.payoff.item(node)
+        parts = [
+            visible(tree.label[node]) if tree.label[node] else "",
+            percent(probability) if probability == probability else "",
+            "+" * (payoff > 0) + grouped(payoff) if payoff == payoff else "",
+        ]
+        item.branch = self.words.comma.join(filter(None, parts))
+
+
+def count_text(count: float) -> str:
+    """Write a number of rows, which has a fraction where rows were shared between branches."""
+    return f"{count:,.1f}".removesuffix(".0")
+
+
+def _script(tree: Tree, options: Options) -> str | None:
+    labels: list[Any] = [
+        options.title or "",
+        *(tree.feature_names[at] for at in tree.used_features),
+    ]
+    labels += [label for output in tree.outputs for label in output.classes or ()]
+    labels += [value for listed in tree.categories[tree.has("categories")] for value in listed]
+    return script_of(" ".join(map(str, labels)))
+
+
+def _highlighted(tree: Tree, sample: Any) -> tuple[list[int], dict[int, Any]]:
+    """Return a sample's path, and its values of the features asked about on the way."""
+    if sample is None:
+        return [], {}
+    with located("highlight"):
+        walker = tree.derived(PlainWalker)
+        end = walker.end(sample)
+        if tree.kind[end] != Kind.LEAF:
+            feature = tree.feature.item(end)
+            why = walker.router(end)[0].why_not(
+                tree.feature_names[feature], value_of(tree, sample, feature)
+            )
+            raise TreekitError(f"{why}. Correct the sample.")
+        path = tree.shape.path(end)
+        values = {at: value_of(tree, sample, at) for at in tree.feature[path[:-1]].tolist()}
+    single = getattr(sample, "dtype", None) == np.float32
+    return path, {
+        at: np.float32(v) if single or isinstance(v, np.float32) else plain(v)
+        for at, v in values.items()
+    }

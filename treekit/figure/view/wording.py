@@ -1,0 +1,186 @@
+"""Every word that a figure adds to the user's own, in each language."""
+
+import re
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Words:
+    """English. Another language replaces each phrase; `{}` marks where a value goes."""
+
+    # Branches
+    up_to: str = "up to {}"
+    under: str = "under {}"
+    over: str = "over {}"
+    at_least: str = "{} or more"
+    whole_up_to: str = "up to {}"
+    between: str = "{}, {}"
+    whole_between: str = "{} to {}"
+    any_number: str = "any value"
+    never: str = "never"
+    comma: str = ", "
+    either: str = "{} or {}"
+    any_other: str = "any other"
+    any_except: str = "any except {}"
+    and_more: str = "{} + {} more"
+    missing: str = "missing"
+    or_missing: str = "or missing*"
+    condition: str = "{}: {}"
+    stop: str = ". "
+    # Rows
+    noun: str = "row/rows"
+    counted: str = "{} {}"
+    count_heading: str = "Rows"
+    prediction: str = "Prediction"
+    outcomes: str = "Outcomes"
+    output: str = "Output {}"
+    numbered_class: str = "class {}"
+    no_answer: str = "no answer"
+    close_call: str = "close call"
+    few_cases: str = "few cases"
+    runner_up: str = "then {}"
+    more_rules: str = "1 more rule/{} more rules"
+    more_branches: str = "{} other answers"
+    see_page: str = "see page {}"
+    # Captions
+    figure: str = "Decision tree"
+    description: str = "Rules: {}. Depth: {}."
+    average: str = "average {}"
+    start_left: str = "Start at the left and follow the answers."
+    start_top: str = "Start at the top and follow the answers."
+    start_outline: str = "Follow the lines that hold, from the top."
+    same_answer: str = "Every case gets the same answer."
+    showing: str = "Showing {} of {} rules."
+    rules_where: str = "{}, where {}"
+    page: str = "Page {} of {}"
+    path: str = "{} → rule {}, {}."
+    path_share: str = "Of {} like this, {} ({}) are {}."
+    # Legend and notes
+    thicker: str = "Thicker line = more {}."
+    bars: str = "Bars: actual outcomes. %: share that matches the prediction."
+    dots: str = "Dot: the prediction. Tick: the overall average."
+    dots_alone: str = "Dot: the prediction."
+    band: str = "Band: the middle half of the actual values."
+    predicted: str = "predicted class"
+    second: str = "runner-up"
+    others: str = "other classes"
+    charts: str = "Charts: the values that reach each question; ▲ marks the cut."
+    scatters: str = (
+        "Charts: the outcome against each question's values; ▲ marks the cut, lines the averages."
+    )
+    no_charts: str = "The charts of the data do not fit this page."
+    missing_note: str = "* Where the value is missing, follow this line."
+    missing_count: str = "{} is missing for {}."
+    training: str = "All figures describe the training data."
+    supplied: str = "All figures describe the data supplied."
+    weighted: str = "Shares and line widths are weighted."
+
+
+CHINESE = Words(
+    up_to="不超过 {}",
+    under="小于 {}",
+    over="大于 {}",
+    at_least="{} 及以上",
+    whole_up_to="{} 及以下",
+    between="{}，{}",
+    whole_between="{} 至 {}",
+    any_number="任意值",
+    never="不会出现",
+    comma="、",
+    either="{}或{}",
+    any_other="其他",
+    any_except="{}以外",
+    and_more="{}及另外 {} 项",
+    missing="缺失",
+    or_missing="或缺失*",
+    condition="{}：{}",
+    stop="。",
+    noun="个样本",
+    count_heading="样本数",
+    prediction="预测",
+    outcomes="实际分布",
+    output="输出 {}",
+    numbered_class="类别 {}",
+    no_answer="无结论",
+    close_call="难分高下",
+    few_cases="样本较少",
+    runner_up="其次 {}",
+    more_rules="另有 {} 条规则",
+    more_branches="其余 {} 个分支",
+    see_page="见第 {} 页",
+    figure="决策树",
+    description="共 {} 条规则，深度 {}。",
+    average="平均 {}",
+    start_left="从左侧开始，沿符合的分支向右看。",
+    start_top="从顶端开始，沿符合的分支向下看。",
+    start_outline="自上而下，沿符合的条件逐层看。",
+    same_answer="所有情况的结论都相同。",
+    showing="已显示 {} 条规则，共 {} 条。",
+    rules_where="{}，条件为 {}",
+    page="第 {} 页，共 {} 页",
+    path="{} → 规则 {}：{}。",
+    path_share="同类的 {}中，有 {} 个（{}）为{}。",
+    thicker="线越粗，数量越多。",
+    bars="色条：实际结果。%：与预测一致的比例。",
+    dots="圆点：预测值。竖线：总体平均值。",
+    dots_alone="圆点：预测值。",
+    band="色带：居中一半的实际值。",
+    predicted="预测的类别",
+    second="次多的类别",
+    others="其他类别",
+    charts="小图：到达该问题的取值分布，▲ 为分界点。",
+    scatters="小图：结果与该问题取值的关系，▲ 为分界点，横线为平均值。",
+    no_charts="本页容纳不下数据分布图。",
+    missing_note="* 取值缺失时走这一分支。",
+    missing_count="{}缺失 {}。",
+    training="图中数字均来自训练数据。",
+    supplied="图中数字均来自所提供的数据。",
+    weighted="比例和线宽均已加权。",
+)
+LANGUAGES = {"en": Words(), "zh": CHINESE}
+
+
+def with_symbols(words: Words) -> Words:
+    """Return the words with signs for the comparisons."""
+    return replace(
+        words,
+        up_to="≤ {}",
+        under="< {}",
+        over="> {}",
+        at_least="≥ {}",
+        whole_up_to="≤ {}",
+        between="{}, {}",
+    )
+
+
+def script_of(text: str) -> str | None:
+    """Return "ja", "ko" or "zh" for text in that script. They draw some ideographs differently.
+
+    >>> script_of("纹理"), script_of("天気は"), script_of("날씨"), script_of("age")
+    ('zh', 'ja', 'ko', None)
+    """
+    scripts = {"ja": "[\u3041-\u30fa]", "ko": "[\uac00-\ud7a3]", "zh": "[\u3400-\u9fff]"}
+    return next((name for name, letters in scripts.items() if re.search(letters, text)), None)
+
+
+def by_number(forms: str, count: float) -> str:
+    """Choose from "singular/plural".
+
+    >>> by_number("person/people", 1), by_number("person/people", 2), by_number("fish", 1)
+    ('person', 'people', 'fish')
+    """
+    return forms.partition("/")[0] if count == 1 else forms.rpartition("/")[2]
+
+
+def visible(text: object) -> str:
+    """Return a user's label with control characters spelled out. Line breaks stay."""
+    text = str(text)
+    if text.isprintable():
+        return text if text.strip() else f'"{text}"'
+    text = re.sub("[\t\u00a0]", " ", re.sub("\r\n?|[\u2028\u2029]", "\n", text))
+    text = re.sub(
+        "[\0-\t\v-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]",
+        lambda found: ascii(found[0])[1:-1],
+        text,
+    )
+    return text.strip("\n") if text.strip() else ascii(text)

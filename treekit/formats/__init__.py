@@ -1,0 +1,1 @@
+"""One module or package for each format, and the registry that finds them."""

@@ -1,0 +1,142 @@
+"""Read one node of a networkx graph, from its label and those of its edges."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from treekit.errors import TreekitError, listing, show
+from treekit.formats.json.models import HeaderModel
+from treekit.formats.json.reader import read_header
+from treekit.formats.json.validation import validated
+from treekit.model.builder import Step, as_answer, as_feature
+from treekit.model.keys import read_conditions, read_keys
+from treekit.model.parts import Branch, Kind, Split
+from treekit.model.values import as_label
+
+_SPLITS = {kind.name.lower(): kind for kind in Kind if kind != Kind.LEAF}
+
+Attributes = Mapping[str, Any]
+
+
+class NodeReader:
+    """Reads the nodes of one graph."""
+
+    def __init__(self, graph: Any) -> None:
+        if not graph.is_directed():
+            raise TreekitError(
+                "the graph has no direction. Use a DiGraph, with edges from parent to child."
+            )
+        if not len(graph):
+            raise TreekitError("the graph is empty. Add at least one node, with a label.")
+        self._graph = graph
+        #: What `to_networkx` noted of the features and classes; a graph built by hand has none.
+        self.noted = (
+            validated(HeaderModel, graph.graph["treekit"]) if "treekit" in graph.graph else {}
+        )
+        self.header = read_header(self.noted) if self.noted else None
+
+    def edges(self, node: Any) -> list[tuple[Any, Attributes]]:
+        """Return a node's children and the edges to them, in their stated order."""
+        edges = list(self._graph.succ[node].items())
+        if self._graph.is_multigraph():
+            edges = [(child, edge) for child, parallel in edges for edge in parallel.values()]
+        return sorted(edges, key=lambda pair: number(pair[1], "order", len(edges)))
+
+    def read(self, node: Any) -> Step:
+        """Return a node's split and children, and its answer."""
+        attributes, edges = self._graph.nodes[node], self.edges(node)
+        label, answer = _label(attributes, "the node"), self._answer(attributes.get("answer"))
+        kind = _SPLITS.get(str(attributes.get("kind")))
+        weighs_decisions = self.header is not None and self.header.goal is not None
+        if not edges:
+            return Step(
+                None, (), answer if weighs_decisions else self._leaf(attributes, kind, answer)
+            )
+        children = [child for child, _ in edges]
+        if weighs_decisions:
+            branches = [Branch(label=words(edge, edge.get("label") or None)) for _, edge in edges]
+            return Step(Split(kind or Kind.DECISION, None, branches), children, answer)
+        kind, branches = _branches(kind, edges)
+        return Step(Split(kind, as_feature(label), branches), children, answer)
+
+    def _leaf(self, attributes: Attributes, kind: Kind | None, answer: Any) -> Any:
+        label = attributes["label"]
+        if kind and self.header and isinstance(label, str) and label in self.header.feature_names:
+            # Its branches were cut off, so it answers as it would have for its own rows.
+            if answer is None and "shares" not in attributes:
+                raise TreekitError("the split has lost its branches. Set its label to an answer.")
+            return answer
+        return None if attributes.get("kind") == "empty" and label == "" else self._answer(label)
+
+    def _answer(self, value: Any) -> Any:
+        several = self.header and len(self.header.outputs) > 1 and value is not None
+        return as_answer(listed(value) if several else value)
+
+
+def _label(attributes: Attributes, owner: str) -> Any:
+    if "label" not in attributes:
+        raise TreekitError(
+            f"{owner} has no label. Label splits with their feature, edges with their value or "
+            "condition, and leaves with their answer."
+        )
+    return attributes["label"]
+
+
+def _branches(kind: Kind | None, edges: list[tuple[Any, Attributes]]) -> tuple[Kind, list[Branch]]:
+    keys = []
+    for child, edge in edges:
+        label, form = _label(edge, f"the edge to {show(child)}"), edge.get("form")
+        keys.append(
+            tuple(listed(label)) if form == "list" else None if form == "caption" else label
+        )
+    if kind == Kind.CATEGORICAL:
+        branches = [Branch(categories=_categories(key)) for key in keys]
+    elif kind == Kind.NUMERIC:
+        branches = read_conditions(keys) or []
+        if not branches:
+            raise TreekitError(
+                f"the conditions on its edges ({listing(keys)}) do not take each number exactly "
+                "once. To move a threshold, change the labels on both sides of it."
+            )
+    else:
+        kind, branches = read_keys(keys)
+    return kind, [
+        branch._replace(
+            missing=branch.missing or bool(edge.get("missing")),
+            other=branch.other or bool(edge.get("other")),
+            label=words(edge, branch.label),
+        )
+        for branch, (_, edge) in zip(branches, edges, strict=True)
+    ]
+
+
+def _categories(key: Any) -> tuple[Any, ...]:
+    values = key if isinstance(key, tuple) else () if key is None else (key,)
+    return tuple(None if value is None else as_label(value, "a category") for value in values)
+
+
+def words(attributes: Attributes, default: Any) -> str | None:
+    """Return the source's own words for a node or an edge."""
+    text = attributes.get("text", default)
+    return None if text is None else str(as_label(text, "a text"))
+
+
+def listed(value: Any) -> list[Any]:
+    """Return a list, or the list in a JSON text."""
+    try:
+        values = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        values = None
+    if not isinstance(values, list | tuple):
+        raise TreekitError(f'{show(value)} is not a list. Write one such as "[1, 2]".')
+    return list(values)
+
+
+def number(attributes: Attributes, name: str, default: Any) -> Any:
+    """Return a numeric attribute."""
+    if name not in attributes:
+        return default
+    value = as_label(attributes[name], f"the {name}")
+    if isinstance(value, str) or (name == "rows" and not 0 <= value <= 2**53):
+        raise TreekitError(f"the {name} is {show(value)}. Give a number, or remove the attribute.")
+    return value

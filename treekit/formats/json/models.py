@@ -1,0 +1,154 @@
+"""The one definition of treekit JSON. `schemas/` is generated from it.
+
+They are typed dicts because pydantic validates those several times as fast as classes.
+"""
+
+from typing import Annotated, Any, Literal, NotRequired
+
+from pydantic import ConfigDict, Field, TypeAdapter, with_config
+from typing_extensions import TypedDict
+
+from treekit.model.checks import MAX_FEATURES, MAX_NODES
+
+VERSION = 1
+
+_strict = with_config(
+    ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+)
+
+Label = Annotated[bool | int | float | str, Field(union_mode="left_to_right")]
+NodeId = Annotated[int | str, Field(union_mode="left_to_right")]
+Share = Annotated[float, Field(ge=0)]
+
+
+@_strict
+class FeatureModel(TypedDict, total=False):
+    """One input of the model."""
+
+    name: str
+    """What the feature is called. Either every feature has a name or none has."""
+    gaps: bool
+    """True if the training data is known to have had missing values here."""
+    exhaustive: bool
+    """True if the branches list every category that was met in training."""
+
+
+@_strict
+class OutputModel(TypedDict, total=False):
+    """One thing that the model predicts."""
+
+    classes: Annotated[list[Label], Field(min_length=1)]
+    """The class labels. Absent if the output is a number."""
+
+
+@_strict
+class NodeModel(TypedDict):
+    """One node, with the branch that leads into it. Siblings are in the order of the list."""
+
+    id: NodeId
+    """The node's id, which no other node of the tree has."""
+    parent: NotRequired[NodeId]
+    """The id of the node above. Absent for the root alone."""
+    at_most: NotRequired[float]
+    """Under a numeric split: takes the numbers up to and including this one that no lower branch takes."""
+    below: NotRequired[float]
+    """Like at_most, without the number itself. The branch with neither takes the highest numbers."""
+    values: NotRequired[Annotated[list[Label | None], Field(min_length=1)]]
+    """Under a categorical split: the categories that this branch takes."""
+    other: NotRequired[bool]
+    """Under a categorical split: true if this branch takes the categories that no branch lists."""
+    missing: NotRequired[Literal[True, False, "only"]]
+    """True if this branch takes missing values; "only" if, under a numeric split, it takes no number."""
+    label: NotRequired[str]
+    """The source's own words for the branch."""
+    probability: NotRequired[Annotated[float, Field(ge=0, le=1)]]
+    """Under a chance node: the probability of this branch."""
+    payoff: NotRequired[float]
+    """In decision analysis: what is gained on this branch."""
+    split: NotRequired[Literal["numeric", "categorical", "decision", "chance"]]
+    """What the node does. Absent for a leaf."""
+    feature: NotRequired[Annotated[int, Field(ge=0, lt=MAX_FEATURES)]]
+    """The position in features of what a numeric or categorical split asks about."""
+    text: NotRequired[str]
+    """In decision analysis: the node's name."""
+    answer: NotRequired[Annotated[Label | list[Label], Field(union_mode="left_to_right")]]
+    """The label or number predicted; a list for several outputs. If absent, the class with the largest share."""
+    shares: NotRequired[list[Share]]
+    """Each class's share of the node's weight, in the order of classes, output after output."""
+    rows: NotRequired[Annotated[int, Field(ge=0, le=2**53)]]
+    """The number of training rows that came here."""
+    weight: NotRequired[Share]
+    """The total weight of those rows."""
+    impurity: NotRequired[float]
+    """The node's impurity, by the tree's criterion."""
+
+
+@_strict
+class HeaderModel(TypedDict):
+    """What the model takes in and gives out."""
+
+    format: Literal["treekit"]
+    """Marks the file as treekit JSON."""
+    version: Literal[1]
+    """The version of this format."""
+    features: Annotated[list[FeatureModel], Field(max_length=MAX_FEATURES)]
+    """The inputs."""
+    order: Literal["unknown", "partial", "complete"]
+    """Whether features lists a row's values in order: complete, partial (more may follow) or unknown."""
+    outputs: Annotated[list[OutputModel], Field(min_length=1)]
+    """The things predicted: all classes or all numbers."""
+    goal: NotRequired[Literal["max", "min"]]
+    """Present in decision analysis alone: whether the highest or the lowest payoff is best."""
+    float32: NotRequired[bool]
+    """True if a value is rounded to float32 before it is compared."""
+    criterion: NotRequired[str]
+    """What impurity measures, such as gini."""
+
+
+Nodes = Annotated[list[NodeModel], Field(min_length=1, max_length=MAX_NODES, fail_fast=True)]
+
+
+@_strict
+class TreeModel(HeaderModel):
+    """A file that holds one tree."""
+
+    nodes: Nodes
+    """Every node of the tree."""
+
+
+@_strict
+class MemberModel(TypedDict):
+    """One tree of a forest."""
+
+    group: NotRequired[Annotated[int, Field(ge=0)]]
+    """In a sum: the position in base of the score that this tree adds to."""
+    gaps: NotRequired[list[int]]
+    """The positions of the features for which this tree is known to have met missing values."""
+    nodes: Nodes
+    """Every node of the tree."""
+
+
+@_strict
+class ForestModel(HeaderModel):
+    """A file that holds trees which answer together."""
+
+    combine: Literal["mean", "sum"]
+    """Mean: the trees' numbers or shares are averaged. Sum: each tree adds a number to a score."""
+    base: NotRequired[list[float]]
+    """In a sum: what each score starts from."""
+    scale: NotRequired[float]
+    """In a sum: the factor for each tree's number. If absent, 1."""
+    link: NotRequired[Literal["identity", "logistic", "softmax"]]
+    """In a sum: how scores become the answer. A logistic score of 0 gives the second class."""
+    trees: Annotated[list[MemberModel], Field(min_length=1, fail_fast=True)]
+    """The trees."""
+
+
+def json_schema() -> dict[str, Any]:
+    """Return the JSON Schema of a file."""
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "treekit JSON",
+        "description": "A decision tree, or a forest of them, as a header and a flat list of nodes.",
+        **TypeAdapter(TreeModel | ForestModel).json_schema(),
+    }

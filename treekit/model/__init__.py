@@ -1,0 +1,1 @@
+"""The one tree that every format is read into and written from."""

@@ -1,0 +1,91 @@
+"""The per-node arrays of a tree, and what each holds where the source said nothing."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treekit.model.parts import NONE, Kind
+from treekit.model.shape import Shape
+from treekit.model.values import typed
+
+
+class Column(NamedTuple):
+    """An array's type, and its entry for "absent"."""
+
+    dtype: Any
+    blank: Any
+
+
+#: `Tree` documents what each one means.
+COLUMNS = {
+    "parent": Column(np.intp, NONE),
+    "kind": Column(np.uint8, Kind.LEAF),
+    "feature": Column(np.intp, NONE),
+    "text": Column(object, None),
+    "upper": Column(np.float64, np.nan),
+    "closed": Column(np.bool_, False),
+    "categories": Column(object, None),
+    "missing": Column(np.bool_, False),
+    "other": Column(np.bool_, False),
+    "label": Column(object, None),
+    "probability": Column(np.float64, np.nan),
+    "payoff": Column(np.float64, np.nan),
+    "answer": Column(np.float64, np.nan),
+    "shares": Column(np.float64, np.nan),
+    "rows": Column(np.int64, NONE),
+    "weight": Column(np.float64, np.nan),
+    "impurity": Column(np.float64, np.nan),
+    "ids": Column(np.int64, NONE),
+}
+
+
+def as_column(name: str, values: Any) -> NDArray[Any]:
+    """Copy values into an array of the column's type."""
+    if name == "ids":
+        if isinstance(values, np.ndarray):
+            return values.copy()
+        whole = set(map(type, values)) == {int} and -(2**63) <= min(values) <= max(values) < 2**63
+        return np.fromiter(values, np.int64 if whole else object, len(values))
+    if COLUMNS[name].dtype is object:
+        return np.fromiter(values, object, len(values))
+    return np.array(values, COLUMNS[name].dtype)
+
+
+def blank_column(name: str, *shape: int) -> NDArray[Any]:
+    """Return a column in which everything is absent. It takes no memory."""
+    return np.broadcast_to(np.array(COLUMNS[name].blank, COLUMNS[name].dtype), shape)
+
+
+def present(name: str, column: NDArray[Any]) -> NDArray[np.bool_]:
+    """Tell for each node whether it has an entry in a column."""
+    if column.dtype != np.float64:
+        return np.asarray(column != COLUMNS[name].blank)
+    if not column.size:
+        return np.zeros(len(column), bool)
+    return np.asarray(~np.isnan(column.reshape(len(column), -1)[:, 0]))
+
+
+def same_column(one: NDArray[Any], other: NDArray[Any]) -> bool:
+    """Compare two columns by value and, for labels, by type."""
+    if object not in (one.dtype, other.dtype):
+        return np.array_equal(one, other, equal_nan=one.dtype == np.float64)
+    return list(map(_typed_entry, one.tolist())) == list(map(_typed_entry, other.tolist()))
+
+
+def _typed_entry(entry: object) -> object:
+    return list(map(typed, entry)) if isinstance(entry, tuple) else entry
+
+
+def in_preorder(columns: Mapping[str, Any], name: Callable[[int], str]) -> dict[str, NDArray[Any]]:
+    """Renumber nodes that a source lists in some other order. Siblings keep their order."""
+    arrays = {key: as_column(key, values) for key, values in columns.items()}
+    shape = Shape(arrays["parent"])
+    if shape.is_preorder():
+        return arrays
+    order = shape.preorder(name)
+    # The extra last entry takes the root's parent, NONE, to itself.
+    renumbered = np.append(np.argsort(order), NONE)
+    arrays["parent"] = renumbered[arrays["parent"]]
+    return {key: array[order] for key, array in arrays.items()}

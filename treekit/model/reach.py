@@ -1,0 +1,61 @@
+"""What the splits above a node have already settled about a feature."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from treekit.model.intervals import BOTTOM, TOP, Interval, intervals_below
+from treekit.model.parts import NONE, Kind
+from treekit.model.tree import Tree
+from treekit.model.values import Category
+
+
+class Reach(NamedTuple):
+    """The values of one feature that can get to a node."""
+
+    numbers: Interval = Interval(BOTTOM, TOP)
+    #: The categories that can, or with `other`, the only ones that cannot.
+    categories: tuple[Category, ...] = ()
+    other: bool = True
+    missing: bool = True
+
+    def within(self, listed: tuple[Category, ...]) -> tuple[Category, ...]:
+        """Return those of the listed categories that can get here."""
+        mine = set(self.categories)
+        return tuple(value for value in listed if (value in mine) != self.other)
+
+
+def reaches(tree: Tree) -> Iterator[tuple[int, Reach]]:
+    """Yield each node but the root, with the values of its parent's feature that get to it."""
+    settled: dict[int, Reach] = {}
+    features, kinds = tree.feature.tolist(), tree.kind.tolist()
+    # An entry sets one feature's reach, then visits a node; without a node it only restores.
+    pending = [(0, NONE, Reach())]
+    while pending:
+        node, feature, reach = pending.pop()
+        settled[feature] = reach
+        if node > 0:
+            yield node, reach
+        if node != NONE and kinds[node] != Kind.LEAF:
+            before = settled.get(features[node], Reach())
+            below = zip(tree.shape.children(node), _narrowed(tree, node, before), strict=True)
+            pending.append((NONE, features[node], before))
+            pending += reversed([(child, features[node], after) for child, after in below])
+
+
+def _narrowed(tree: Tree, node: int, before: Reach) -> Iterator[Reach]:
+    kind, _, branches = tree.split(node)
+    intervals = intervals_below([branch.upper for branch in branches])
+    for branch, interval in zip(branches, intervals, strict=True):
+        numbers, categories, other = before[:3]
+        if kind == Kind.NUMERIC:
+            lower, upper = interval or (TOP, BOTTOM)
+            numbers = Interval(max(lower, numbers.lower), min(upper, numbers.upper))
+        elif branch.other:
+            taken = dict.fromkeys(v for b in branches if b is not branch for v in b.categories)
+            if other:
+                categories = tuple(dict.fromkeys(categories) | taken)
+            else:
+                categories = tuple(value for value in categories if value not in taken)
+        else:
+            categories, other = before.within(branch.categories), False
+        yield Reach(numbers, categories, other, before.missing and branch.missing)

@@ -1,0 +1,200 @@
+"""The `Tree`: immutable arrays in preorder."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treekit.model.checks import check_links, check_tree
+from treekit.model.columns import COLUMNS, as_column, blank_column, present, same_column
+from treekit.model.float32 import exact_bounds
+from treekit.model.header import Header
+from treekit.model.intervals import Cut
+from treekit.model.node import Node
+from treekit.model.parts import NONE, Branch, Kind, Split
+from treekit.model.shape import Shape
+
+_T = TypeVar("_T")
+_ABSENT: Any = None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Tree(Header):
+    """A decision tree, as `treekit.load` returns it.
+
+    Each array has one entry for each node, in preorder. An entry that the source lacked is NaN,
+    -1 or None. `root` gives the same facts node by node.
+    """
+
+    #: Values are rounded to float32 before they meet a cut.
+    float32: bool = False
+    #: What `impurity` measures, such as "gini".
+    criterion: str | None = None
+
+    parent: NDArray[np.intp]
+    kind: NDArray[np.uint8]
+    #: The position in `features` of what a split asks about.
+    feature: NDArray[np.intp] = _ABSENT
+    #: The name of a node in decision analysis.
+    text: NDArray[np.object_] = _ABSENT
+
+    # The branch that leads into each node; see `Branch`.
+    upper: NDArray[np.float64] = _ABSENT
+    closed: NDArray[np.bool_] = _ABSENT
+    categories: NDArray[np.object_] = _ABSENT
+    missing: NDArray[np.bool_] = _ABSENT
+    other: NDArray[np.bool_] = _ABSENT
+    label: NDArray[np.object_] = _ABSENT
+    probability: NDArray[np.float64] = _ABSENT
+    payoff: NDArray[np.float64] = _ABSENT
+
+    #: (nodes, outputs): the number predicted, or the position of the class predicted.
+    answer: NDArray[np.float64] = _ABSENT
+    #: (nodes, outputs, most classes): each class's share of the weight, padded with zeros.
+    #: The last axis is empty if no node has shares.
+    shares: NDArray[np.float64] = _ABSENT
+    rows: NDArray[np.int64] = _ABSENT
+    weight: NDArray[np.float64] = _ABSENT
+    impurity: NDArray[np.float64] = _ABSENT
+    #: The source's own node ids, or else the preorder numbers.
+    ids: NDArray[Any] = _ABSENT
+
+    _derived: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        size, outputs = len(self.parent), len(self.outputs)
+        extra_axes = {"answer": (outputs,), "shares": (outputs, 0)}
+        arrays = {
+            name: blank_column(name, size, *extra_axes.get(name, ()))
+            if (given := getattr(self, name)) is None
+            else as_column(name, given)
+            for name in COLUMNS
+        }
+        if self.ids is None:
+            arrays["ids"] = np.arange(size)
+        counted = present("shares", arrays["shares"])
+        if counted.any():
+            unanswered = np.isnan(arrays["answer"]) & counted[:, None]
+            arrays["answer"] = np.where(
+                unanswered, arrays["shares"].argmax(axis=2), arrays["answer"]
+            )
+        else:
+            arrays["shares"] = blank_column("shares", size, outputs, 0)
+        for name, array in arrays.items():
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
+        super().__post_init__()
+        check_links(self)
+        check_tree(self)
+
+    @cached_property
+    def shape(self) -> Shape:
+        """The links between the nodes."""
+        return Shape(self.parent)
+
+    @cached_property
+    def bounds(self) -> NDArray[np.float64]:
+        """For each numeric branch, the last float64 that it takes."""
+        bounds = exact_bounds(self.upper, self.closed, float32=self.float32)
+        bounds.flags.writeable = False
+        return bounds
+
+    @property
+    def node_count(self) -> int:
+        """The number of splits and leaves."""
+        return len(self.parent)
+
+    @property
+    def depth(self) -> int:
+        """The number of edges on the longest path. A lone leaf has depth 0."""
+        return int(self.shape.level.max())
+
+    @property
+    def leaf_count(self) -> int:
+        """The number of leaves."""
+        return int(np.count_nonzero(self.kind == Kind.LEAF))
+
+    @property
+    def root(self) -> Node:
+        """A read-only view of the first node."""
+        return Node(self, 0)
+
+    @cached_property
+    def used_features(self) -> tuple[int, ...]:
+        """The positions of the features that some split asks about."""
+        return tuple(np.flatnonzero(np.bincount(self.feature + 1)[1:]).tolist())
+
+    def has(self, column: str) -> NDArray[np.bool_]:
+        """Tell for each node whether it has an entry in the named array."""
+        return present(column, getattr(self, column))
+
+    def branch(self, node: int) -> Branch:
+        """Return the branch that leads into a node."""
+        upper = self.upper.item(node)
+        return Branch(
+            Cut(upper, self.closed.item(node)) if upper == upper else None,
+            self.categories[node] or (),
+            self.missing.item(node),
+            self.other.item(node),
+            self.label[node],
+        )
+
+    def split(self, node: int) -> Split:
+        """Return a node's question and branches."""
+        feature = self.feature.item(node)
+        return Split(
+            Kind(self.kind.item(node)),
+            None if feature == NONE else self.feature_keys[feature],
+            [self.branch(child) for child in self.shape.children(node)],
+        )
+
+    def derived(self, make: Callable[[Tree], _T]) -> _T:
+        """Return `make(self)`, computed once: the tree never changes."""
+        try:
+            return self._derived[make]  # type: ignore[no-any-return]
+        except KeyError:
+            return self._derived.setdefault(make, make(self))  # type: ignore[no-any-return]
+
+    def _arguments(self) -> dict[str, Any]:
+        return {part.name: getattr(self, part.name) for part in fields(self) if part.init}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tree):
+            return NotImplemented
+        theirs = other._arguments()
+        return all(
+            same_column(mine, theirs[name]) if name in COLUMNS else mine == theirs[name]
+            for name, mine in self._arguments().items()
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.features, self.outputs, self.parent.tobytes()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Tree, **self._arguments()), ()
+
+    def __repr__(self) -> str:
+        return f"<Tree: {self.task}, depth {self.depth}, {self.leaf_count:,} leaves>"
+
+    def __str__(self) -> str:
+        from treekit.formats.text import write
+
+        return write(self)
+
+    @cached_property
+    def classify(self) -> Callable[..., Any]:
+        """`treekit.classify` for this tree: `tree.classify(sample, unknown="raise")`."""
+        from treekit.walk.plain import PlainWalker
+
+        return self.derived(PlainWalker).classify
+
+    def predict(self, rows: Any, *, unknown: str | None = "raise") -> NDArray[Any]:
+        """`treekit.predict` for this tree."""
+        from treekit.walk.results import predict
+
+        return predict(self, rows, unknown)

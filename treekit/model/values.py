@@ -1,0 +1,85 @@
+"""Labels, categories and feature values: their types, and what text spells them."""
+
+import math
+import re
+from collections.abc import Hashable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from treekit.errors import TreekitError, show
+
+Label: TypeAlias = bool | int | float | str
+#: None is a category only where a source tells it apart from NaN.
+Category: TypeAlias = Label | None
+
+NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|inf)"
+_NUMBER = re.compile(NUMBER, re.IGNORECASE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_TRUTH = {"true": True, "false": False}
+
+
+def plain(value: Any) -> Any:
+    """Turn a NumPy scalar into the Python value that it stands for."""
+    return value.item() if isinstance(value, np.generic) and value.dtype.kind not in "mM" else value
+
+
+def as_label(value: object, role: str) -> Label:
+    """Return a value as a label that every format can hold, or refuse it."""
+    value = plain(value)
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, str) and (value.isascii() or not _SURROGATE.search(value)):
+        return str.__str__(value)
+    if isinstance(value, int) and value.bit_length() <= 1000:
+        return int(value)
+    if isinstance(value, float) and math.isfinite(value):
+        return float(value)
+    raise TreekitError(f"{show(value)} cannot be {role}. Use text, a finite number, True or False.")
+
+
+def typed(label: object) -> Hashable:
+    """Return a key under which True differs from 1, though 1.0 does not."""
+    return (label,) if isinstance(label, bool) else label
+
+
+def distinct(labels: Iterable[Label]) -> tuple[Label, ...]:
+    """Return each label once: numbers in order, then text in order.
+
+    >>> distinct(["b", 1, True, "a", 1.0])
+    (1, True, 'a', 'b')
+    """
+    found: dict[Hashable, Label] = {}
+    for label in labels:
+        found.setdefault(typed(label), label)
+    return tuple(sorted(found.values(), key=lambda label: (isinstance(label, str), label)))
+
+
+def is_missing(value: object) -> bool:
+    """Tell None, NaN, pandas' NA and an empty cell from real values."""
+    if isinstance(value, str):
+        return not value.strip()
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return True
+    return isinstance(value, float | np.floating) and bool(value != value)
+
+
+def spelled_number(text: str) -> int | float | None:
+    """Return the number that a text spells, if any.
+
+    >>> spelled_number(" 2.50"), spelled_number("7"), spelled_number("TRUE"), spelled_number("x")
+    (2.5, 7, True, None)
+    """
+    text = text.strip()
+    if not _NUMBER.fullmatch(text):
+        return _TRUTH.get(text.lower())
+    return int(text) if len(text) < 300 and text.lstrip("+-").isdecimal() else float(text)
+
+
+def number_text(number: float) -> str:
+    """Write a number in the fewest digits that read back exactly.
+
+    >>> number_text(30.0), number_text(2.45)
+    ('30', '2.45')
+    """
+    return repr(float(number)).removesuffix(".0")

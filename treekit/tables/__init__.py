@@ -1,0 +1,1 @@
+"""Rows in, from memory or from a file."""

@@ -1,0 +1,130 @@
+"""Arrays, data frames and records, behind one interface."""
+
+import sys
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treekit.errors import TreekitError, show
+
+
+class Table:
+    """Columns of equal length, with or without names."""
+
+    def __init__(self, names: Sequence[Any] | None, columns: Sequence[Any], length: int) -> None:
+        self.names = names
+        self.length = length
+        self.width = len(columns)
+        self._columns = columns
+
+    def column(self, position: int, categories: Collection[Any] = ()) -> NDArray[Any]:
+        """Return one column. A table of text takes care to keep `categories` as they are."""
+        return as_array(self._columns[position])
+
+    def place(self, row: int) -> str:
+        """Name a row for a message."""
+        return f"row {row}"
+
+
+class Matrix(Table):
+    """A two-dimensional NumPy array, which is used where it lies."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        super().__init__(None, array.T, len(array))  # type: ignore[arg-type]
+        self.array = array
+
+
+class Sparse(Table):
+    """A SciPy sparse matrix. An absent entry is 0."""
+
+    def __init__(self, matrix: Any) -> None:
+        super().__init__(None, range(matrix.shape[1]), matrix.shape[0])
+        self.matrix = matrix.tocsr()
+
+    def column(self, position: int, categories: Collection[Any] = ()) -> NDArray[Any]:
+        """Return one column, dense."""
+        return self.matrix[:, [position]].toarray().ravel()  # type: ignore[no-any-return]
+
+
+def as_array(values: Any) -> NDArray[Any]:
+    """Return a column as an array, without turning one type of value into another."""
+    if not hasattr(values, "__array__"):
+        return np.fromiter(values, object)
+    array = np.asarray(values)
+    return array.astype(object) if array.dtype.kind in "UT" else array
+
+
+def as_table(rows: Any) -> Table | list[Any]:
+    """Return rows as a `Table`, or as a list of samples if that is what they are."""
+    if isinstance(rows, Table):
+        return rows
+    if isinstance(rows, np.ndarray):
+        return _from_array(rows)
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(rows):
+        return Sparse(rows)
+    if isinstance(rows, Mapping):
+        return _from_columns(rows)
+    if hasattr(rows, "columns"):
+        return _from_frame(rows)
+    if not isinstance(rows, Iterable) or isinstance(rows, bytes):
+        raise TreekitError(
+            f"{show(rows)} is not a table. Give an array, a data frame, a list of samples or a path."
+        )
+    return list(rows)
+
+
+def _from_array(array: NDArray[Any]) -> Table | list[Any]:
+    if names := array.dtype.names:
+        return Table(names, [array[name] for name in names], len(array))
+    if isinstance(array, np.ma.MaskedArray):
+        array = np.where(np.ma.getmaskarray(array), None, array.data)  # type: ignore[call-overload]
+    if array.ndim == 1 and array.dtype == object:
+        return list(array)
+    if array.ndim != 2:
+        raise TreekitError(
+            f"the rows have shape {array.shape}, not (rows, columns). For one sample use classify; "
+            "for one feature, reshape(-1, 1)."
+        )
+    return Matrix(np.asarray(array))
+
+
+def _from_columns(columns: Mapping[Any, Any]) -> Table:
+    lengths = {
+        len(values) if isinstance(values, Collection) and not isinstance(values, str) else -1
+        for values in columns.values()
+    }
+    if len(lengths) != 1 or -1 in lengths:
+        raise TreekitError(
+            "a mapping of rows needs a list of the same length under each name. "
+            "For one sample, use classify."
+        )
+    return Table(list(columns), list(columns.values()), lengths.pop())
+
+
+def _from_frame(native: Any) -> Table:
+    import narwhals
+
+    try:
+        frame = narwhals.from_native(native, eager_only=True)
+    except (TypeError, ValueError) as error:
+        raise TreekitError(
+            f"the data frame cannot be read ({error}). Give a pandas, Polars or Arrow table that "
+            "is in memory and has distinct column names."
+        ) from error
+    return _Frame(frame)
+
+
+class _Frame(Table):
+    """A data frame. Only the columns that are asked for get converted."""
+
+    def __init__(self, frame: Any) -> None:
+        super().__init__(frame.columns, frame.columns, len(frame))
+        self._frame = frame
+
+    def column(self, position: int, categories: Collection[Any] = ()) -> NDArray[Any]:
+        series = self._frame.get_column(self._columns[position])
+        if series.dtype.is_numeric():
+            return as_array(series.to_numpy())
+        return as_array(series.to_list())

@@ -1,0 +1,1 @@
+"""Samples and rows through a tree."""

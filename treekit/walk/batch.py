@@ -1,0 +1,174 @@
+"""Take many rows through a tree, a block at a time."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treekit.errors import TreekitError
+from treekit.model.parts import Kind
+from treekit.model.tree import Tree
+from treekit.model.values import is_missing
+from treekit.tables.memory import Matrix, Sparse, Table, as_table
+from treekit.walk.inputs import find_columns
+from treekit.walk.packed import Packed
+from treekit.walk.plain import PlainWalker, check_walkable
+from treekit.walk.router import Matcher, as_number
+from treekit.walk.stepping import choose_stepper
+
+_BLOCK_ROWS = 1 << 15
+_BLOCK_CELLS = 1 << 18
+_MAX_THREADS = 8
+_LARGEST_EXACT_INTEGER = 2**53
+
+
+class Batch:
+    """Rows, bound to the features of one tree."""
+
+    def __init__(self, tree: Tree, rows: Any) -> None:
+        check_walkable(tree)
+        self._tree = tree
+        self._rows = rows = as_table(rows)
+        self._columns: dict[int, NDArray[Any]] = {}
+        self.length = rows.length if isinstance(rows, Table) else len(rows)
+        self._block_rows = _BLOCK_ROWS
+        self._direct: NDArray[Any] | None = None
+        if isinstance(rows, Table):
+            self._packed = tree.derived(Packed)
+            self._positions = find_columns(tree, rows, tree.used_features)
+            self._step = choose_stepper(self.length)
+            if (
+                isinstance(rows, Matrix)
+                and rows.array.dtype in (np.float32, np.float64)
+                and not self._packed.categories
+            ):
+                self._direct = rows.array
+                return
+            self._block_rows = max(
+                16, min(_BLOCK_ROWS, _BLOCK_CELLS // max(len(self._positions), 1))
+            )
+            if not isinstance(rows, Sparse):
+                self._columns = {feature: self.column(feature) for feature in self._positions}
+
+    def column(self, feature: int) -> NDArray[Any]:
+        """Return the values of a used feature, from a table."""
+        assert isinstance(self._rows, Table)
+        matcher = self._packed.categories.get(feature)
+        return self._rows.column(self._positions[feature], matcher.exact if matcher else ())
+
+    def run(self, take: Callable[[slice, NDArray[np.intp]], None]) -> None:
+        """Pass each block of rows and their ends to `take`. An end is a leaf, or `~node`."""
+        starts = range(0, self.length, self._block_rows)
+
+        def work(share: range) -> None:
+            for start in share:
+                block = slice(start, min(start + self._block_rows, self.length))
+                take(block, self._ends(block))
+
+        threads = min(_thread_count(), len(starts) // 2) if isinstance(self._rows, Table) else 1
+        if threads < 2:
+            return work(starts)
+        size = -(-len(starts) // threads)
+        shares = [starts[first : first + size] for first in range(0, len(starts), size)]
+        with ThreadPoolExecutor(threads - 1) as pool:
+            others = [pool.submit(work, share) for share in shares[1:]]
+            work(shares[0])
+            for other in others:
+                other.result()
+
+    def no_answer(self, row: int, node: int) -> TreekitError:
+        """Return the error for a row that ended at this node without an answer."""
+        sample = self._samples(slice(row, row + 1))[0]
+        error = self._tree.derived(PlainWalker).no_answer(node, sample)
+        return TreekitError(f"{self._place(row)}: {error}")
+
+    def _place(self, row: int) -> str:
+        return self._rows.place(row) if isinstance(self._rows, Table) else f"row {row}"
+
+    def _ends(self, block: slice) -> NDArray[np.intp]:
+        if isinstance(self._rows, Table):
+            if not self._positions:
+                return np.zeros(block.stop - block.start, np.intp)
+            direct = self._direct is not None
+            numbers = self._encoded(block) if self._direct is None else self._direct[block]
+            if numbers is not None:
+                return self._step(numbers, self._packed.slots(numbers.dtype, by_feature=direct))  # type: ignore[no-any-return]
+        end, nodes = self._tree.derived(PlainWalker).end, []
+        try:
+            for sample in self._samples(block):
+                nodes.append(end(sample))
+        except TreekitError as error:
+            raise TreekitError(f"{self._place(block.start + len(nodes))}: {error}") from None
+        ends = np.array(nodes, np.intp)
+        return np.where(self._tree.kind[ends] == Kind.LEAF, ends, ~ends)
+
+    def _block_columns(self, block: slice) -> dict[int, NDArray[Any]]:
+        if isinstance(self._rows, Sparse):
+            dense = self._rows.matrix[block][:, list(self._positions.values())].toarray()
+            return dict(zip(self._positions, dense.T, strict=True))
+        if self._direct is not None:
+            return {feature: self._direct[block, at] for feature, at in self._positions.items()}
+        return {feature: values[block] for feature, values in self._columns.items()}
+
+    def _samples(self, block: slice) -> list[Any]:
+        if not isinstance(self._rows, Table):
+            return self._rows[block]
+        columns = self._block_columns(block)
+        keys = [self._tree.feature_keys[feature] for feature in columns]
+        rows = zip(range(block.start, block.stop), *columns.values(), strict=True)
+        return [dict(zip(keys, values, strict=True)) for _, *values in rows]
+
+    def _encoded(self, block: slice) -> NDArray[np.float64] | None:
+        """Return a block as numbers and category codes, or None if they cannot stand for it."""
+        if not self._packed.is_exact:
+            return None
+        columns = self._block_columns(block)
+        numbers = np.empty((len(self._packed.inputs), block.stop - block.start))
+        for target, (feature, coded) in zip(numbers, self._packed.inputs, strict=True):
+            values = columns[feature]
+            encoded = (
+                _codes(values, self._packed.categories[feature]) if coded else as_numbers(values)
+            )
+            if encoded is None:
+                return None
+            target[:] = encoded
+        return numbers.T
+
+
+def as_numbers(values: NDArray[Any]) -> NDArray[Any] | None:
+    """Return a column as numbers that float64 holds exactly, or None if it has anything else."""
+    if values.dtype.kind in "fb":
+        return values
+    if values.dtype.kind in "iu":
+        exact = (
+            not len(values) or max(int(values.max()), -int(values.min())) <= _LARGEST_EXACT_INTEGER
+        )
+        return values if exact else None
+    numbers = [value if type(value) is float else as_number(value) for value in values]
+    if any(n is None or (type(n) is int and abs(n) > _LARGEST_EXACT_INTEGER) for n in numbers):
+        return None
+    return np.array(numbers, np.float64)
+
+
+def _codes(values: NDArray[Any], matcher: Matcher) -> NDArray[np.float64] | None:
+    @cache
+    def code(value: Any) -> float:
+        found = matcher.find(value)
+        return found if found is not None else np.nan if is_missing(value) else -1
+
+    if values.dtype != object:
+        distinct, where = np.unique(values, return_inverse=True)
+        return np.array([code(value) for value in distinct], np.float64)[where]
+    try:
+        return np.fromiter(map(code, values), np.float64, len(values))
+    except TypeError:  # A value that cannot be hashed.
+        return None
+
+
+def _thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MAX_THREADS)

@@ -1,0 +1,131 @@
+"""Where each feature is to be found in a sample or a table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from treekit.errors import TreekitError, listing, show
+from treekit.model.header import Header
+from treekit.tables.memory import Table, as_table
+from treekit.tables.names import NameFinder
+
+
+def check_width(model: Header, width: int) -> None:
+    """Refuse values without names, unless their order and number are the model's."""
+    if model.order == "unknown":
+        raise TreekitError(
+            f"the values have no names, and the tree knows its features ({listing(model.feature_names)}) "
+            "by name only. Name the values, or give their order with feature_names."
+        )
+    needed = len(model.features)
+    if width < needed or (model.order == "complete" and width > needed):
+        raise TreekitError(
+            f"there are {width} values to a row, but the tree takes "
+            f"{'at least ' * (model.order == 'partial')}{needed} ({listing(model.feature_names)}). "
+            "Give one for each, in that order, or name them."
+        )
+
+
+def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, int]:
+    """Return the column of each used feature."""
+    names = table.names
+    if names is not None and not (
+        model.is_named and _are_positions(names) and model.order != "unknown"
+    ):
+        finder = NameFinder(names, model.feature_names if model.is_named else ())
+        found = {at: finder.find(model.feature_names[at]) for at in used}
+        if not model.is_named and None in found.values():
+            found = {at: finder.find(str(at)) for at in used}
+        lacking = [model.feature_names[at] for at in used if found[at] is None]
+        if not lacking:
+            return {at: column for at, column in found.items() if column is not None}
+        if model.is_named:
+            raise TreekitError(
+                f"the rows lack {listing(lacking)}, which the tree asks about. Their columns are "
+                f"{listing(names)}. Add or rename columns."
+            )
+    if used:
+        check_width(model, table.width)
+    return {at: at for at in used}
+
+
+def _are_positions(names: Sequence[Any]) -> bool:
+    return list(names) == list(range(len(names)))
+
+
+def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
+    """Return a sample as a mapping by name, or as a list in the model's order."""
+    if isinstance(sample, Mapping):
+        return sample
+    if hasattr(sample, "columns") or hasattr(sample, "tocsr"):
+        table = as_table(sample)
+        if not isinstance(table, Table) or table.length != 1:
+            raise TreekitError(
+                "the sample is a table without exactly one row. Use predict for tables."
+            )
+        names, values = table.names, [table.column(at)[0] for at in range(table.width)]
+    else:
+        names, values = _names_and_values(sample)
+    if names is not None and not _are_positions(names):
+        named = dict(zip(names, values, strict=True))
+        if model.is_named or all(name in named for name in model.feature_names):
+            return named
+    check_width(model, len(values))
+    return values
+
+
+def _names_and_values(sample: Any) -> tuple[Sequence[Any] | None, list[Any]]:
+    if hasattr(sample, "keys") and hasattr(sample, "tolist"):  # A pandas Series.
+        return list(sample.keys()), sample.tolist()
+    if isinstance(sample, np.void) and sample.dtype.names:
+        return sample.dtype.names, list(sample.item())
+    if isinstance(sample, list | tuple):
+        return getattr(sample, "_fields", None), list(sample)
+    if hasattr(sample, "__array__") and np.ndim(sample):
+        array = np.asanyarray(sample)
+        if array.shape[:-1] in ((), (1,)):
+            return None, array.tolist() if array.ndim == 1 else array.tolist()[0]
+    elif isinstance(sample, Sequence) and not isinstance(sample, str | bytes):
+        return None, list(sample)
+    raise TreekitError(
+        f"{show(sample)} is not one sample. Give a mapping from feature to value, or a list of "
+        "values; for many samples, use predict."
+    )
+
+
+def find_value(model: Header, sample: Mapping[Any, Any], feature: int) -> Any:
+    """Return a feature's value from a mapping that does not have its exact key."""
+    names, name = list(sample), model.feature_names[feature]
+    finder = NameFinder(names, model.feature_names)
+    found = finder.find(name)
+    if found is None and not model.is_named:
+        found = finder.find(str(feature))
+    if found is None:
+        way_out = (
+            "Add it" if model.is_named else "The tree's features have no names: pass feature_names"
+        )
+        raise TreekitError(
+            f"the sample lacks {show(name)}, which the tree asks about. It has "
+            f"{listing(names) or 'nothing'}. {way_out}."
+        )
+    return sample[names[found]]
+
+
+def samples_as_table(model: Header, samples: Sequence[Any]) -> Table:
+    """Return samples as columns. A name that a mapping lacks counts as a missing value."""
+    rows = [as_values(model, sample) for sample in samples]
+    named = [
+        row if isinstance(row, Mapping) else dict(zip(model.feature_names, row, strict=False))
+        for row in rows
+    ]
+    names = list({name: None for row in named for name in row})
+    return Table(names, [[row.get(name) for row in named] for name in names], len(named))
+
+
+def value_of(model: Header, sample: Any, feature: int) -> Any:
+    """Return one feature's value in a sample of any kind."""
+    values, key = as_values(model, sample), model.feature_keys[feature]
+    if isinstance(values, Mapping):
+        return values[key] if key in values else find_value(model, values, feature)
+    return values[feature]

@@ -1,0 +1,162 @@
+"""The plain Python walker, for one sample at a time."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from treekit.errors import TreekitError, check_choice, show
+from treekit.model.keys import describe_branches
+from treekit.model.parts import NONE, Kind
+from treekit.model.totals import majority_answers
+from treekit.model.tree import Tree
+from treekit.walk.inputs import as_values, find_value, value_of
+from treekit.walk.router import Router
+
+UNKNOWN_CHOICES = ("raise", "majority", None)
+
+#: (key of the value, bound, step if not above it, step if above it, node). A leaf has no key.
+#: Other splits than two-way numeric ones have the bound NaN, which no comparison satisfies.
+_Step = tuple[Any, float, Any, Any, int]
+
+
+class Halves(NamedTuple):
+    """For each node that is a two-way numeric split: its bound and its children."""
+
+    bound: Any
+    low: Any
+    high: Any
+
+
+def halves(tree: Tree) -> Halves:
+    """Find the two-way numeric splits, which both walkers handle in bulk. Others get NaN."""
+    first, second = tree.shape.nth_child(0), tree.shape.nth_child(1)
+    swapped = tree.upper[first] == np.inf
+    low, high = np.where(swapped, second, first), np.where(swapped, first, second)
+    two_way = (tree.shape.child_count == 2) & (tree.upper[high] == np.inf)
+    return Halves(np.where(two_way, tree.bounds[low], np.nan), low, high)
+
+
+def check_walkable(tree: Tree) -> None:
+    """Refuse a tree that asks no questions of a sample."""
+    if tree.goal:
+        raise TreekitError("this tree weighs decisions and takes no samples. Draw it instead.")
+
+
+class PlainWalker:
+    """Walks samples through one tree. Get it with `tree.derived(PlainWalker)`."""
+
+    def __init__(self, tree: Tree) -> None:
+        check_walkable(tree)
+        self._tree = tree
+        self._row_shape = None if tree.order == "unknown" else (len(tree.features),)
+        self._routers: dict[int, tuple[Router, list[int]]] = {}
+        self._answers: dict[int, Any] = {}
+
+    def _link(self, keys: Sequence[Any]) -> list[_Step]:
+        bound, low, high = (part.tolist() for part in self._tree.derived(halves))
+        features = self._tree.feature.tolist()
+        keyed = [*keys, None]
+        steps: list[Any] = [None] * (len(features) + 1)
+        for node in range(len(features) - 1, -1, -1):
+            steps[node] = (
+                keyed[features[node]],
+                bound[node],
+                steps[low[node]],
+                steps[high[node]],
+                node,
+            )
+        return steps
+
+    @cached_property
+    def _by_position(self) -> list[_Step]:
+        return self._link(range(len(self._tree.features)))
+
+    @cached_property
+    def _by_name(self) -> list[_Step]:
+        return self._link(self._tree.feature_keys)
+
+    def router(self, node: int) -> tuple[Router, list[int]]:
+        """Return a split's router, and the child at the end of each branch."""
+        if node not in self._routers:
+            children = self._tree.shape.children(node)
+            bounds = self._tree.bounds[children].tolist()
+            self._routers[node] = Router(self._tree.split(node), bounds), children
+        return self._routers[node]
+
+    def end(self, sample: Any) -> int:
+        """Return the node where a sample ends: a leaf, or a split with no branch for it."""
+        values: Any
+        if type(sample) is np.ndarray and sample.shape == self._row_shape:
+            values, steps = sample.tolist(), self._by_position
+        elif type(sample) is dict:
+            values, steps = sample, self._by_name
+        elif type(sample) is list and (len(sample),) == self._row_shape:
+            values, steps = sample, self._by_position
+        else:
+            values = as_values(self._tree, sample)
+            steps = self._by_position if isinstance(values, list) else self._by_name
+        key, bound, low, high, node = steps[0]
+        while key is not None:
+            try:
+                value = values[key]
+            except KeyError:
+                value = find_value(self._tree, values, self._tree.feature.item(node))
+            # NumPy's float32 would drag the comparison down to its own precision.
+            if type(value) is float or type(value) is int:
+                if value <= bound:
+                    key, bound, low, high, node = low
+                    continue
+                if value > bound:
+                    key, bound, low, high, node = high
+                    continue
+            router, children = self._routers.get(node) or self.router(node)
+            branch = router.matcher.exact.get(value) if type(value) in (str, int) else None
+            if branch is None and (branch := router.route(value)) is None:
+                break
+            key, bound, low, high, node = steps[children[branch]]
+        return node
+
+    def classify(self, sample: Any, *, unknown: str | None = "raise") -> Any:
+        """Return the answer for one sample."""
+        if unknown != "raise":
+            check_choice("unknown", unknown, UNKNOWN_CHOICES)
+        node = self.end(sample)
+        try:
+            return self._answers[node]
+        except KeyError:
+            return self._first_answer(node, sample, unknown)
+
+    def _first_answer(self, node: int, sample: Any, unknown: str | None) -> Any:
+        tree = self._tree
+        answer = tree.decode(tree.answer[node].tolist())
+        if tree.kind[node] == Kind.LEAF and answer is not None:
+            return self._answers.setdefault(node, answer)
+        if unknown == "raise":
+            raise self.no_answer(node, sample)
+        return tree.decode(tree.derived(majority_answers)[node].tolist()) if unknown else None
+
+    def no_answer(self, node: int, sample: Any) -> TreekitError:
+        """Return the error for a sample that ended at this node without an answer."""
+        tree = self._tree
+        feature = tree.feature.item(node)
+        if feature == NONE:
+            cause = "the leaf has no answer"
+        else:
+            value = value_of(tree, sample, feature)
+            cause = self.router(node)[0].why_not(tree.feature_names[feature], value)
+        return TreekitError(
+            f"at {_place(tree, node)}, {cause}. Correct the sample, or set unknown to "
+            '"majority" or None.'
+        )
+
+
+def _place(tree: Tree, node: int) -> str:
+    path = tree.shape.path(node)
+    steps = [
+        f"{tree.feature_names[tree.feature[parent]]}: "
+        f"{describe_branches(tree.split(parent))[tree.shape.children(parent).index(child)]}"
+        for parent, child in list(zip(path, path[1:], strict=False))[-3:]
+    ]
+    return f"node {show(tree.ids.item(node))} (after {', '.join(steps)})" if steps else "the root"

@@ -1,0 +1,109 @@
+"""Which branch of one split a value takes. Every walker follows these rules."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+from treekit.errors import listing, show
+from treekit.model.intervals import intervals_below, parse_interval
+from treekit.model.keys import OR_MISSING, describe_branches
+from treekit.model.parts import Kind, Split
+from treekit.model.values import Category, is_missing, plain, spelled_number
+
+
+def as_number(value: Any) -> int | float | None:
+    """Return the number that a value is or spells; NaN if it is missing; None otherwise."""
+    value = plain(value)
+    if isinstance(value, int | float):
+        return value
+    if is_missing(value):
+        return float("nan")
+    if isinstance(value, str):
+        return spelled_number(value)
+    return float(value) if isinstance(value, Real | Decimal) else None
+
+
+class Matcher:
+    """Finds a value among categories: an equal one, or else the only one spelled like it."""
+
+    def __init__(self, targets: Iterable[tuple[Category, int]]) -> None:
+        self.exact = dict(targets)
+        self._spelled: dict[Any, int | None] = {}
+        for category, target in self.exact.items():
+            number = spelled_number(category) if isinstance(category, str) else None
+            if number is not None:
+                self._spelled[number] = (
+                    target if self._spelled.get(number, target) == target else None
+                )
+
+    @property
+    def has_lookalikes(self) -> bool:
+        """Whether two categories stand for one number, as "1" and 1 do."""
+        return any(
+            target is None or number in self.exact for number, target in self._spelled.items()
+        )
+
+    def find(self, value: Any) -> int | None:
+        """Return the target of the category that a value matches."""
+        value = plain(value)
+        try:
+            if value in self.exact:
+                return self.exact[value]
+        except TypeError:
+            return None
+        if not isinstance(value, str):
+            return self._spelled.get(value)
+        number = spelled_number(value)
+        return None if number is None else self.exact.get(number)
+
+
+class Router:
+    """Routes values at one split. `bounds` has the last float64 that each branch takes."""
+
+    def __init__(self, split: Split, bounds: Sequence[float]) -> None:
+        self.split = split
+        numbered = list(enumerate(split.branches))
+        self.missing = next((at for at, branch in numbered if branch.missing), None)
+        self.other = next((at for at, branch in numbered if branch.other), None)
+        self.matcher = Matcher(
+            (value, at) for at, branch in numbered for value in branch.categories
+        )
+        #: The numeric branches from low to high, and the bound of each.
+        self.ascending = [at for _, at in sorted((b.upper, at) for at, b in numbered if b.upper)]
+        self.bounds = [bounds[at] for at in self.ascending]
+
+    def route(self, value: Any) -> int | None:
+        """Return the position of the branch that takes a value, or None if none does."""
+        if self.split.kind == Kind.CATEGORICAL:
+            if (found := self.matcher.find(value)) is not None:
+                return found
+            return self.missing if is_missing(value) else self.other
+        number = as_number(value)
+        if number is None:
+            return self._spelled_condition(value)
+        return (
+            self.ascending[bisect_left(self.bounds, number)] if number == number else self.missing
+        )
+
+    def _spelled_condition(self, value: Any) -> int | None:
+        interval = (
+            parse_interval(value.removesuffix(OR_MISSING)) if isinstance(value, str) else None
+        )
+        intervals = intervals_below([branch.upper for branch in self.split.branches])
+        return intervals.index(interval) if interval and interval in intervals else None
+
+    def why_not(self, name: str, value: Any) -> str:
+        """Say why a value of the named feature has no branch."""
+        feature = show(name)
+        if is_missing(value):
+            cause = (
+                f"{feature} is missing ({show(plain(value))}), and no branch takes missing values"
+            )
+        elif self.split.kind == Kind.NUMERIC:
+            cause = f"{feature} is {show(plain(value))}, which is not a number"
+        else:
+            cause = f"{feature} is {show(plain(value))}, which has no branch"
+        known = self.matcher.exact or describe_branches(self.split)
+        return f"{cause}. The branches are {listing(known)}"
