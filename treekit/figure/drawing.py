@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError, check_choice
 from treekit.figure.fonts import LANGUAGE_TAGS, Ruler, matplotlib_ruler, portable_ruler
-from treekit.figure.layout.fitting import PageTooSmallError, fit, scene_of
+from treekit.figure.layout.fitting import fit, largest_whole, scene_of
 from treekit.figure.layout.pages import paginate
 from treekit.figure.options import Page
 from treekit.figure.paint import svg
@@ -86,23 +86,21 @@ class Drawing:
     def to_matplotlib(self, ax: Axes | None = None) -> Axes:
         """Paint into an Axes, or into a new pyplot figure, and return the Axes.
 
-        Without `page`, the report style takes a given Axes as its page; the classic style
-        is scaled to fit it.
+        With `page`, type stays at 8 pt or more, and what does not fit the Axes is folded.
+        Without, the whole tree is shown, scaled down if it must be.
         """
         from treekit.figure.paint import canvas
 
-        page = self._page
-        if page is None and ax is not None and not self.view.is_classic:
-            page = Page(*canvas.axes_size(ax))
-        try:
-            scene, _ = self._single(matplotlib_ruler(), page)
-        except PageTooSmallError:
-            if self._page:
-                raise
-            scene, _ = self._single(matplotlib_ruler(), None)
+        ruler, page = matplotlib_ruler(hinted=True), self._page
         if ax is None:
+            scene, _ = self._single(ruler, page)
             choose_dpi(scene.width * scene.scale, scene.height * scene.scale, None)
             ax = canvas.new_axes(scene, self.view)
+        elif page:
+            sides = map(min, page[:2], canvas.axes_size(ax))
+            scene, _ = self._single(ruler, Page(next(sides), next(sides), page.scale))
+        else:
+            scene = scene_of(largest_whole(self.view, ruler, *canvas.axes_size(ax)))
         canvas.paint_axes(scene, self.view, ax)
         return ax
 
@@ -133,7 +131,7 @@ class Drawing:
 
         if kind == "pdf":
             return canvas.pdf(self.scenes(matplotlib_ruler()), self.view, self._title)
-        scene, _ = self._single(matplotlib_ruler(), self._page)
+        scene, _ = self._single(matplotlib_ruler(hinted=self.view.is_classic), self._page)
         if kind == "svg":
             return canvas.svg(scene, self.view, self._title)
         return canvas.png(

@@ -103,8 +103,11 @@ def font_properties(size: float, bold: bool) -> Any:
 
 
 @cache
-def matplotlib_ruler() -> Ruler:
-    """Return a ruler for the fonts that matplotlib finds on this machine."""
+def matplotlib_ruler(*, hinted: bool = False) -> Ruler:
+    """Return a ruler for the fonts that matplotlib finds on this machine.
+
+    Text artists are `hinted` to the pixel grid, which can make them a little wider.
+    """
     from matplotlib.font_manager import findfont, get_font
     from matplotlib.ft2font import LoadFlags
 
@@ -114,10 +117,8 @@ def matplotlib_ruler() -> Ruler:
             properties.set_family(family)
             font = get_font(findfont(properties))
             if font.get_char_index(ord(character)):
-                return (
-                    font.load_char(ord(character), LoadFlags.NO_SCALE).horiAdvance
-                    / font.units_per_EM
-                )
+                advance = font.load_char(ord(character), LoadFlags.NO_SCALE).horiAdvance
+                return advance / font.units_per_EM * (1.05 if hinted else 1)
         return 1.3
 
     return Ruler(measure)

@@ -21,10 +21,16 @@ class Page(NamedTuple):
     width: float
     height: float
     scale: float = 1.0
+    #: The size of the paper, margins included.
+    sheet: tuple[float, float] | None = None
 
 
 #: The text area of each, inside its margins.
-PAGES = {"a4": Page(482, 700), "letter": Page(468, 648), "slide": Page(888, 440, 1.5)}
+PAGES = {
+    "a4": Page(482, 700, 1, (595.28, 841.89)),
+    "letter": Page(468, 648, 1, (612, 792)),
+    "slide": Page(888, 440, 1.5, (960, 540)),
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -71,7 +71,7 @@ class _Across:
         """Return the left of each box, where its lines start to bend, and the left of the table."""
         boxes, parents = self._boxes, self._parents
         needs = [
-            max(answer.width, missing.width) + self._run + 4
+            max(answer.width, missing.width) + self._run + 5
             for answer, missing, _, _ in self._labels
         ]
         # With room to spare a level's boxes line up; without, only those with one parent do.

@@ -5,7 +5,6 @@ from itertools import accumulate
 from treekit.figure.layout.marks import BAR_HEIGHT, DISC, add_disc, add_spread, disc_width
 from treekit.figure.layout.questions import question_box
 from treekit.figure.layout.sheet import SMALL, Block, Sheet
-from treekit.figure.layout.table import set_cells
 from treekit.figure.layout.tidy import tidy
 from treekit.figure.layout.typesetting import NOTHING
 from treekit.figure.scene import Box, Line, Scene
@@ -79,10 +78,8 @@ def down(sheet: Sheet, root: Item) -> Block:
 def _card(sheet: Sheet, item: Item, disc: float) -> Block:
     """Measure a rule or a fold: its number and, for each output, what the table would show."""
     theme, pad = sheet.theme, sheet.density.pad
-    cells = set_cells(sheet, item)
-    count = (
-        NOTHING if item.count is None else sheet.type.line(sheet.view.counted(item.count), SMALL)
-    )
+    cells = sheet.cells(item)
+    count = sheet.count(item)
     spread = sheet.density.bar * (1.4 if sheet.view.outcomes.axes else 1)
     spreads = [
         (spread + (c.percent.width and c.percent.width + 3))

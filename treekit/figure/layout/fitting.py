@@ -45,10 +45,6 @@ class Room(NamedTuple):
         return block.width <= self.width + 0.1 and block.height <= self.height
 
 
-class PageTooSmallError(TreekitError):
-    """Not even a folded tree fits."""
-
-
 def scene_of(block: Block, scale: float = 1) -> Scene:
     """Place a block on a scene of its own size."""
     scene = Scene(
@@ -102,6 +98,20 @@ def fit(view: View, ruler: Ruler, page: Page | None) -> Fitted:
     return fold_to_fit(view, root, room, lambda shown: as_outline(view, ruler, shown, room))
 
 
+def largest_whole(view: View, ruler: Ruler, width: float, height: float) -> Block:
+    """Return the unfolded figure whose type is largest when it is scaled into some room."""
+    room = Room.of(Page(width, height))
+    blocks = {as_tree(view, ruler, view.root(), ROOMY, None): 1.0}
+    if not view.is_classic:
+        blocks[as_tree(view, ruler, view.root(symbols=True), COMPACT, None)] = 0.95
+    if not (view.is_classic or view.options.direction or view.evidence):
+        # An outline is harder to read, so it has to be clearly larger to win.
+        blocks[as_outline(view, ruler, view.root(), room._replace(width=max(room.width, 320)))] = (
+            0.75
+        )
+    return max(blocks, key=lambda b: min(width / b.width, height / b.height, 1) * blocks[b])
+
+
 def _most_items(room: Room) -> int:
     """Return more items than any layout can get into a room."""
     return int(room.height / ROW * max(2, room.width / 60)) + 1
@@ -123,7 +133,7 @@ def fold_to_fit(view: View, root: Item, room: Room, measure: Callable[[Item], Bl
         range(1, most), True, key=lambda steps: not room.holds(attempt(steps).block)
     )
     if not room.holds((fitted := attempt(steps)).block):
-        raise PageTooSmallError(
+        raise TreekitError(
             f"the page is too small: even folded, the figure needs {fitted.block.width + 2 * MARGIN:.0f} by "
             f"{fitted.block.height + 2 * MARGIN:.0f} points at 8 pt type. Give a larger page, or none."
         )

@@ -17,6 +17,8 @@ def outline(sheet: Sheet, root: Item, width: float) -> Block:
     items, parents, levels = preorder(root)
     theme, shown = sheet.theme, range(bool(root.children), len(items))
     table = Table(sheet, items[shown.start :], inline_notes=True)
+    if width - table.width < _LEAST_TEXT + 50:
+        table = Table(sheet, items[shown.start :])
     room = width - table.width - _BEFORE_TABLE
     indent = max(_LEAST_INDENT, min(_INDENT, (room - _LEAST_TEXT) / max(*levels, 1)))
     texts = {

@@ -4,17 +4,16 @@ from collections import deque
 from dataclasses import replace
 from functools import partial
 
+from treekit.errors import TreekitError
 from treekit.figure.fonts import Ruler
 from treekit.figure.layout.fitting import (
     Fitted,
-    PageTooSmallError,
     Room,
     as_outline,
     as_tree,
     fold_to_fit,
-    scene_of,
 )
-from treekit.figure.layout.frame import legend, notes, stacked, text_block
+from treekit.figure.layout.frame import MARGIN, legend, notes, stacked, text_block
 from treekit.figure.layout.outline import outline
 from treekit.figure.layout.sheet import COMPACT, SMALL, Block, Sheet
 from treekit.figure.options import Page
@@ -45,9 +44,7 @@ def paginate(view: View, ruler: Ruler, page: Page, first: Fitted) -> list[Scene]
         stub, hidden, conditions = waiting.popleft()
         fitted = fold_to_fit(view, hidden, room, partial(_section, view, ruler, room, conditions))
         if not fitted.root.children:
-            raise PageTooSmallError(
-                "the page is too small to continue the tree on. Give a larger one."
-            )
+            raise TreekitError("the page is too small to continue the tree on. Give a larger one.")
         if fitted.block.height > left:
             pages.append([])
             left = room.height
@@ -65,8 +62,16 @@ def paginate(view: View, ruler: Ruler, page: Page, first: Fitted) -> list[Scene]
         heading = sheet.type.line(view.words.page.format(number, len(pages) + 1), SMALL)
         parts = [_section(view, ruler, room, conditions, root) for root, conditions in sections]
         blocks.append(stacked([text_block(heading, view.theme.secondary), *parts, key], _GAP))
-    size = {"width": page.width / page.scale, "height": page.height / page.scale}
-    return [replace(scene_of(block, page.scale), **size) for block in blocks]  # type: ignore[arg-type]
+    return [_on_sheet(block, page) for block in blocks]
+
+
+def _on_sheet(block: Block, page: Page) -> Scene:
+    """Place a block on a whole sheet of paper, inside its margins."""
+    width, height = page.sheet or page[:2]
+    scene = Scene(width / page.scale, height / page.scale, page.scale)
+    left, top = (width - page.width) / 2, (height - page.height) / 2
+    block.place(scene, left / page.scale + MARGIN, top / page.scale + MARGIN)
+    return scene
 
 
 def _folds(view: View, fitted: Fitted, above: Conditions) -> list[tuple[Item, Item, Conditions]]:

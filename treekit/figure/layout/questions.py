@@ -1,7 +1,7 @@
 """The box of a question."""
 
 from treekit.figure.layout.charts import chart_block
-from treekit.figure.layout.sheet import SMALL, Block, Sheet
+from treekit.figure.layout.sheet import Block, Sheet
 from treekit.figure.layout.typesetting import NOTHING
 from treekit.figure.scene import Box, Scene
 from treekit.figure.view.items import Item
@@ -12,16 +12,9 @@ _BAR_HEIGHT = 3.0
 def question_box(sheet: Sheet, item: Item) -> Block:
     """Measure a box: the feature, its rows, and their classes as a bar or a chart."""
     view, density, theme = sheet.view, sheet.density, sheet.theme
-    name = sheet.type.name(item.question, density.question, density.name_width, True)
-    count = (
-        sheet.type.line(view.counted(item.count), SMALL)
-        if density.roomy and item.count is not None
-        else NOTHING
-    )
+    name, count = sheet.question(item), sheet.count(item) if density.roomy else NOTHING
     chart = chart_block(sheet, item) if sheet.charts else None
-    bar = (
-        view.outcomes.bar(item, 0) if item.spread and len(item.spread) == 1 and not chart else None
-    )
+    bar = None if chart else view.outcomes.question_bar(item)
     below = chart.height + 2 if chart else _BAR_HEIGHT + 2.5 if bar else 0
     width = (
         max(name.width, count.width, chart.width if chart else density.bar if bar else 12)

@@ -8,7 +8,7 @@ from treekit.figure.layout.typesetting import NOTHING, Paragraph, Typesetter
 from treekit.figure.scene import Box, Line, Scene
 from treekit.figure.view.colours import HATCHED, PALE
 from treekit.figure.view.items import Item
-from treekit.figure.view.outcomes import Bar
+from treekit.figure.view.outcomes import Bar, Outcome
 from treekit.figure.view.view import View
 
 #: Notes are set in this size, and nothing is set smaller.
@@ -45,6 +45,15 @@ class Block(NamedTuple):
     place: Callable[[Scene, float, float], None]
 
 
+class Cell(NamedTuple):
+    """One output of one row, set in type."""
+
+    outcome: Outcome
+    prediction: Paragraph
+    note: Paragraph
+    percent: Paragraph
+
+
 class Sheet:
     """One attempt at laying a view out."""
 
@@ -63,6 +72,7 @@ class Sheet:
         self.charts = (
             charts and not is_outline and view.evidence is not None and not view.is_classic
         )
+        self._counts: dict[float | None, Paragraph] = {None: NOTHING}
         self._total = 0 if view.tally.count is None else float(view.tally.size[0])
 
     def stroke(self, item: Item) -> tuple[str, float]:
@@ -74,12 +84,40 @@ class Sheet:
         )
         return (self.theme.text, max(width, 2.0)) if item.marked else (self.theme.edge, width)
 
+    def question(self, item: Item) -> Paragraph:
+        """Set the name of the feature asked about."""
+        return self.type.name(item.question, self.density.question, self.density.name_width, True)
+
+    def count(self, item: Item) -> Paragraph:
+        """Set the number of rows, with its noun."""
+        if item.count not in self._counts:
+            self._counts[item.count] = self.type.line(self.view.counted(item.count or 0), SMALL)
+        return self._counts[item.count]
+
+    def cells(self, item: Item) -> list[Cell]:
+        """Set the text of each output of a rule or a fold."""
+        name, density = self.type.name, self.density
+        return [
+            Cell(
+                outcome,
+                name(outcome.text, density.prediction, 90, not item.folded),
+                name(outcome.note, SMALL, 110) if outcome.note else NOTHING,
+                self.type.line(outcome.percent, density.answer),
+            )
+            for outcome in self.view.outcomes.of(item)
+        ]
+
     def answer(self, item: Item) -> Paragraph:
         """Set the answer on the line that leads to an item."""
-        width = self.density.name_width + 30
-        return self.type.name(
-            item.branch, self.density.answer, width, item.marked, item.branch_in_full
-        )
+        width, text = self.density.name_width + 30, item.branch
+        if (
+            ", " in text
+            and text.count(", ") == 1
+            and self.type.line(text, self.density.answer).width > width + 15
+        ):
+            text = text.replace(", ", ",\n")  # The two ends of a range, each on its own line.
+        width += 15 * (text == item.branch and ", " in text)
+        return self.type.name(text, self.density.answer, width, item.marked, item.branch_in_full)
 
     def or_missing(self, item: Item) -> Paragraph:
         """Set the note that missing values follow this line."""

@@ -9,18 +9,8 @@ from treekit.figure.layout.typesetting import NOTHING, Paragraph
 from treekit.figure.scene import Box, Scene
 from treekit.figure.view.items import Item
 from treekit.figure.view.numbers import measure
-from treekit.figure.view.outcomes import Outcome
 from treekit.figure.view.view import count_text
 from treekit.figure.view.wording import by_number
-
-
-class Cell(NamedTuple):
-    """One output of one row, set in type."""
-
-    outcome: Outcome
-    prediction: Paragraph
-    note: Paragraph
-    percent: Paragraph
 
 
 class _Columns(NamedTuple):
@@ -35,20 +25,6 @@ class _Columns(NamedTuple):
     right: float
 
 
-def set_cells(sheet: Sheet, item: Item) -> list[Cell]:
-    """Set the text of each output of a rule or a fold."""
-    name, line, density = sheet.type.name, sheet.type.line, sheet.density
-    return [
-        Cell(
-            outcome,
-            name(outcome.text, density.prediction, 90, not item.folded),
-            name(outcome.note, SMALL, 110) if outcome.note else NOTHING,
-            line(outcome.percent, density.answer),
-        )
-        for outcome in sheet.view.outcomes.of(item)
-    ]
-
-
 class Table:
     """Measures the rows' columns once, then adds any row at any height."""
 
@@ -56,7 +32,7 @@ class Table:
         self._sheet, self._inline = sheet, inline_notes
         view, line = sheet.view, sheet.type.line
         self._disc = disc_width(sheet)
-        self._cells = {item: set_cells(sheet, item) for item in items if not item.children}
+        self._cells = {item: sheet.cells(item) for item in items if not item.children}
         self._counts = {
             item: line(count_text(item.count), sheet.density.answer)
             for item in items
@@ -119,7 +95,7 @@ class Table:
         cells = self._cells.get(item, ())
         if self._inline:
             return max((max(cell.prediction.height, cell.note.height) for cell in cells), default=0)
-        return max([cell.prediction.height + cell.note.height for cell in cells])
+        return max([cell.prediction.height + cell.note.height for cell in cells], default=0)
 
     def add_heading(self, scene: Scene, x: float, y: float) -> None:
         """Add the column headings, and the line under them."""
@@ -147,7 +123,7 @@ class Table:
             return
         cells = self._cells[item]
         if item.marked:
-            half = max(self.row_height(item) / 2 + 1, 7 if self._inline else 9)
+            half = max(self.row_height(item) / 2 + 1, 9 if sheet.lines_show_rows else 7)
             scene.boxes.append(
                 Box(x - 2, middle - half, self.width + 5, 2 * half, None, 4, theme.text, 1.25)
             )

@@ -1,6 +1,8 @@
 """A scene's parts as matplotlib artists, in the scene's own coordinates."""
 
+import re
 from collections.abc import Sequence
+from itertools import accumulate, repeat
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,13 @@ from matplotlib.collections import PathCollection
 from matplotlib.path import Path
 from matplotlib.text import Text as MatplotlibText
 
-from treekit.figure.fonts import LANGUAGE_TAGS, font_properties
+from treekit.figure.fonts import CJK, LANGUAGE_TAGS, font_properties, matplotlib_ruler
+from treekit.figure.paint.glyphs import outline
 from treekit.figure.scene import CALLOUT_PAD, LEADING, Box, Callout, Line, Scene, Text
 from treekit.figure.view.view import View
 
 _CODES = {"M": [Path.MOVETO], "L": [Path.LINETO], "C": [Path.CURVE4] * 3}
+_SHAPED = re.compile("[\u0300-\u036f\u0590-\u1dff\u200c-\u200f\ufb00-\ufeff]")
 _ALIGNMENTS = {0: "left", 0.5: "center", 1: "right"}
 #: How far a quarter circle's control points are from its corner, for radius 1.
 _CONTROL = 0.4477
@@ -52,7 +56,7 @@ def _boxes(boxes: Sequence[Box]) -> PathCollection:
     numbers = np.array([(*box[:4], box.radius) for box in boxes]).reshape(-1, 1, 5)
     points = numbers[..., :2] + _CORNERS * numbers[..., 2:4] + _OFFSETS * numbers[..., 4:]
     return PathCollection(
-        [Path(outline, _ROUNDED) for outline in points],
+        [Path(corners, _ROUNDED) for corners in points],
         facecolors=[box.fill or "none" for box in boxes],
         edgecolors=[box.outline or "none" for box in boxes],
         linewidths=[box.outline_width if box.outline else 0 for box in boxes],
@@ -116,8 +120,44 @@ def add_callout(axes: Axes, callout: Callout, view: View) -> Any:
     )
 
 
+def lettering(scene: Scene, view: View) -> PathCollection:
+    """Return all text as outlines. Unlike hinted text, they are exactly as wide as measured."""
+    shapes: dict[tuple[str, float, bool], Path] = {}
+    paths = []
+    for text in scene.texts:
+        if (key := text[2:5]) not in shapes:
+            shapes[key] = _shape(*key, view.script)
+        shape = shapes[key]
+        paths.append(
+            Path(shape.vertices + (text.x - text.width * text.align, text.baseline), shape.codes)
+        )
+    colours = [text.colour for text in scene.texts]
+    # The packaged font has no bold face, so a stroke stands in for one.
+    strokes = [
+        0.028 * text.size * bool(text.bold and CJK.fullmatch(text.text)) for text in scene.texts
+    ]
+    made = PathCollection(
+        paths, facecolors=colours, edgecolors=colours, linewidths=strokes, zorder=6
+    )
+    made.set(snap=False, joinstyle="round", clip_on=False)
+    return made
+
+
+def _shape(text: str, size: float, bold: bool, script: str) -> Path:
+    # Scripts whose letters join or reorder are shaped whole; others reuse each letter's outline.
+    pieces = [text] if _SHAPED.search(text) else list(text)
+    outlines = [outline(piece, bold, script) for piece in pieces]
+    starts = accumulate(map(matplotlib_ruler().width, pieces, repeat(1), repeat(bold)), initial=0.0)
+    drawn = [(path, start) for path, start in zip(outlines, starts, strict=False) if len(path)]
+    if not drawn:
+        return Path(np.zeros((0, 2)))
+    points = np.concatenate([path.vertices for path, _ in drawn])
+    points[:, 0] += np.repeat([start for _, start in drawn], [len(path) for path, _ in drawn])
+    return Path(points * size, np.concatenate([path.codes for path, _ in drawn]))
+
+
 class TextLayer(Artist):
-    """All of a scene's text in one artist, for files. It skips matplotlib's layout of each line."""
+    """All of a scene's text as real text, for a PDF. It skips matplotlib's layout of each line."""
 
     zorder = 6
 
@@ -128,30 +168,19 @@ class TextLayer(Artist):
 
     def draw(self, renderer: Any) -> None:
         """Hand each line to the renderer."""
-        texts, context = self._scene.texts, renderer.new_gc()
-        fonts = {
-            key: font_properties(key[0] * self._scene.scale, key[1])
-            for key in {text[3:5] for text in texts}
-        }
-        starts = np.array(
-            [(text.x - text.width * text.align, text.baseline) for text in texts]
-        ).reshape(-1, 2)
-        height = renderer.get_canvas_width_height()[1]
+        texts, context = [text for text in self._scene.texts if text.text], renderer.new_gc()
+        styles = {(text.size, text.bold) for text in texts}
+        fonts = {style: font_properties(style[0] * self._scene.scale, style[1]) for style in styles}
+        starts = np.reshape(
+            [(text.x - text.width * text.align, text.baseline) for text in texts], (-1, 2)
+        )
         for text, (x, y) in zip(
             texts, self.get_transform().transform(starts).tolist(), strict=True
         ):
-            if text.text:
-                context.set_foreground(text.colour)
-                font = fonts[text.size, text.bold]
-                renderer.draw_text(
-                    context,
-                    x,
-                    height - y if renderer.flipy() else y,
-                    text.text,
-                    font,
-                    0,
-                    mtext=self._language,
-                )
+            context.set_foreground(text.colour)
+            renderer.draw_text(
+                context, x, y, text.text, fonts[text.size, text.bold], 0, mtext=self._language
+            )
         context.restore()
 
 

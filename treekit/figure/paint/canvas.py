@@ -61,7 +61,7 @@ def _figure_options(scene: Scene, view: View) -> dict[str, Any]:
     return {"figsize": size, "facecolor": view.theme.background, "layout": "none", "frameon": True}
 
 
-def _figure(scene: Scene, view: View, dpi: float) -> Figure:
+def _figure(scene: Scene, view: View, dpi: float, *, real_text: bool) -> Figure:
     figure = Figure(dpi=dpi, **_figure_options(scene, view))
     if scene.callouts:
         paint_axes(scene, view, figure.add_axes((0, 0, 1, 1)))
@@ -70,10 +70,10 @@ def _figure(scene: Scene, view: View, dpi: float) -> Figure:
     transform = (
         Affine2D().scale(1 / scene.width, -1 / scene.height).translate(0, 1) + figure.transFigure
     )
-    parts = artists.collections(scene)
+    parts = artists.collections(scene) + ([] if real_text else [artists.lettering(scene, view)])
     for part in parts:
         part.set_linewidth([width * scene.scale for width in part.get_linewidth()])  # type: ignore[union-attr]
-    for artist in (*parts, artists.TextLayer(scene, view)):
+    for artist in [*parts, artists.TextLayer(scene, view)] if real_text else parts:
         artist.set_transform(transform)
         figure.add_artist(artist)
     return figure
@@ -81,7 +81,7 @@ def _figure(scene: Scene, view: View, dpi: float) -> Figure:
 
 def png(scene: Scene, view: View, dpi: float) -> bytes:
     """Return the scene as a PNG."""
-    canvas = FigureCanvasAgg(_figure(scene, view, dpi))
+    canvas = FigureCanvasAgg(_figure(scene, view, dpi, real_text=False))
     canvas.draw()
     pixels, stream = canvas.buffer_rgba(), io.BytesIO()
     image = Image.frombuffer(
@@ -100,7 +100,7 @@ def pdf(scenes: Sequence[Scene], view: View, title: str) -> bytes:
         stream, metadata={"Title": title, "Creator": "treekit", "CreationDate": None}
     ) as pages:
         for scene in scenes:
-            FigureCanvasPdf(_figure(scene, view, 72)).print_pdf(pages)
+            FigureCanvasPdf(_figure(scene, view, 72, real_text=True)).print_pdf(pages)
     return stream.getvalue()
 
 

@@ -1,30 +1,32 @@
-"""Outlines of Chinese, Japanese and Korean characters, for readers who have no such font."""
+"""The outlines of characters, which look the same at any resolution and in any viewer."""
 
 from functools import lru_cache
+from typing import Any
 
-from treekit.figure.fonts import LANGUAGE_TAGS, cjk_font_path
+from treekit.figure.fonts import LANGUAGE_TAGS, font_properties
 
-_COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C", 79: "Z"}
+_COMMANDS = {1: "M", 2: "L", 3: "Q", 4: "C"}
 
 
 @lru_cache(maxsize=8192)
-def outline(character: str, script: str) -> str:
-    """Return a character's SVG path, at size 1000 with the origin on its baseline."""
-    from matplotlib.font_manager import FontProperties
+def outline(text: str, bold: bool, script: str, font_file: str | None = None) -> Any:
+    """Return a text's matplotlib path, at size 1 and with y down from its baseline."""
+    import numpy as np
     from matplotlib.path import Path
     from matplotlib.textpath import text_to_path
 
-    font = FontProperties(fname=cjk_font_path())
-    points, codes = text_to_path.get_text_path(font, character, language=LANGUAGE_TAGS[script])  # type: ignore[call-arg]
-    if not len(points):
-        return ""
-    factor = 1000 / text_to_path.FONT_SCALE
+    font = font_properties(1, bold)
+    font.set_file(font_file)
+    points, codes = text_to_path.get_text_path(font, text, language=LANGUAGE_TAGS[script])
+    points = np.reshape(points, (-1, 2)) * (1, -1) / text_to_path.FONT_SCALE
+    return Path(points, codes if len(points) else None)
+
+
+def svg_path(path: Any) -> str:
+    """Write an outline as SVG path data, at size 1000."""
     return "".join(
-        _COMMANDS[code]
-        + " ".join(
-            f"{x * factor:.0f} {-y * factor:.0f}"
-            for x, y in corners.reshape(-1, 2)
-            if code != Path.CLOSEPOLY
-        )
-        for corners, code in Path(points, codes).iter_segments(simplify=False)
+        _COMMANDS[code] + " ".join(f"{number * 1000:.0f}" for number in points)
+        if code in _COMMANDS
+        else "Z"
+        for points, code in path.iter_segments(simplify=False)
     )

@@ -4,8 +4,8 @@ import math
 from functools import cache
 from html import escape
 
-from treekit.figure.fonts import CJK, LANGUAGE_TAGS, LATIN_FAMILIES, portable_ruler
-from treekit.figure.paint.glyphs import outline
+from treekit.figure.fonts import CJK, LANGUAGE_TAGS, LATIN_FAMILIES, cjk_font_path, portable_ruler
+from treekit.figure.paint.glyphs import outline, svg_path
 from treekit.figure.scene import Box, Callout, Line, Scene, Text
 from treekit.figure.view.view import View
 
@@ -54,7 +54,8 @@ class Lettering:
 
     def definitions(self) -> str:
         """Return the outlines that the lines written so far refer to."""
-        paths = [f'<path id="{self._id(c)}" d="{outline(c, self._script)}"/>' for c in self._used]
+        shapes = {c: outline(c, False, self._script, cjk_font_path()) for c in self._used}
+        paths = [f'<path id="{self._id(c)}" d="{svg_path(shape)}"/>' for c, shape in shapes.items()]
         return "\n".join(["<defs>", *paths, "</defs>"]) if paths else ""
 
 

@@ -67,7 +67,7 @@ class BranchWriter:
             for feature, cuts in self.cuts.items()
         }
         self._whole = {
-            feature: values.values.tolist() == [0, 1]
+            feature: values.ends_if_few
             for feature, values in known.items()
             if values.whole and _suit_whole_numbers(list(self.cuts.get(feature, ())))
         }
@@ -79,10 +79,11 @@ class BranchWriter:
         if low >= high:
             return ""
         if feature in self._whole and (low, high) != (-math.inf, math.inf):
-            return _whole_numbers(low, high, words, binary=self._whole[feature])
+            return _whole_numbers(low, high, words, self._whole[feature])
         above = below = ""
         if low != -math.inf:
-            above = (words.over if self.cuts[feature][low].closed else words.at_least).format(
+            at_least = words.at_least if high == math.inf else words.starting_at
+            above = (words.over if self.cuts[feature][low].closed else at_least).format(
                 self._texts[feature][low]
             )
         if high != math.inf:
@@ -148,13 +149,12 @@ def _suit_whole_numbers(bounds: list[float]) -> bool:
     ) == len(bounds)
 
 
-def _whole_numbers(low: float, high: float, words: Words, *, binary: bool) -> str:
-    first, last = np.floor(low) + 1, np.floor(high)
-    texts = [grouped(float(number)) for number in (first, last)]
-    if first == last or (binary and (first, last) == (1, math.inf)):
-        return texts[0]
+def _whole_numbers(low: float, high: float, words: Words, ends: tuple[float, ...]) -> str:
+    first, last = float(np.floor(low) + 1), float(np.floor(high))
+    if first == last or (last == math.inf and (first,) == ends[1:]):
+        return grouped(first)
     if first == -math.inf:
-        return texts[1] if binary and last == 0 else words.whole_up_to.format(texts[1])
-    return (
-        words.at_least.format(texts[0]) if last == math.inf else words.whole_between.format(*texts)
-    )
+        return grouped(last) if (last,) == ends[:1] else words.whole_up_to.format(grouped(last))
+    if last == math.inf:
+        return words.at_least.format(grouped(first))
+    return words.whole_between.format(grouped(first), grouped(last))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treekit.figure.view.items import Item, preorder
-from treekit.figure.view.numbers import grouped, percent
+from treekit.figure.view.numbers import grouped, percent, rounded
 from treekit.figure.view.view import View, count_text
 from treekit.figure.view.wording import by_number, visible
 from treekit.model.values import is_missing
@@ -13,6 +13,7 @@ from treekit.model.values import is_missing
 _CLASSES_IN_SUBTITLE = 3
 _VALUES_IN_PATH = 12
 _GAPS_NOTED = 4
+_LONGEST_VALUE = 9
 
 
 def sentences(parts: Sequence[str]) -> str:
@@ -25,6 +26,7 @@ def subtitle(view: View, root: Item, start: str) -> str:
     words, rows = view.words, [item for item in preorder(root)[0] if not item.children]
     shown = sum(not item.folded for item in rows)
     folded = words.showing.format(f"{shown:,}", f"{root.rules:,}") if shown < root.rules else ""
+    folded = folded if shown else words.all_folded.format(f"{root.rules:,}")
     if view.is_classic:
         return folded
     how = start if root.children else "" if root.folded else words.same_answer
@@ -54,7 +56,8 @@ def path_sentence(view: View) -> str:
     words, leaf = view.words, view.leaf_item(view.path[-1])
     values = [
         words.condition.format(
-            view.question(feature), words.missing if is_missing(value) else _value(value)
+            view.question(feature),
+            words.missing if is_missing(value) else _value(view, feature, value),
         )
         for feature, value in view.sample.items()
     ]
@@ -75,13 +78,23 @@ def path_sentence(view: View) -> str:
         return sentence
     matching = leaf.count * leaf.spread[0][int(view.tree.answer[leaf.node, 0])]
     share = words.path_share.format(
-        view.counted(leaf.count), count_text(matching), outcomes[0].percent, answer
+        view.counted(leaf.count), count_text(matching), outcomes[0].percent
     )
     return sentences([sentence, share])
 
 
-def _value(value: object) -> str:
-    return grouped(float(str(value))) if isinstance(value, float | np.float32) else visible(value)
+def _value(view: View, feature: int, value: object) -> str:
+    """Write a value, rounding a long one as far as keeps it on its side of every cut."""
+    if not isinstance(value, float | np.float32):
+        return visible(value)
+    number, cuts = float(str(value)), view.branches.cuts.get(feature)
+    if cuts and len(grouped(number)) > _LONGEST_VALUE:
+        for short in (rounded(number, digits) for digits in range(3, 17)):
+            if all(
+                min(short, number) > cut or max(short, number) < cut for cut, _ in cuts.values()
+            ):
+                return grouped(short)
+    return grouped(number)
 
 
 def swatches(view: View) -> list[tuple[str, str]]:

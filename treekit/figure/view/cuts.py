@@ -21,6 +21,7 @@ _FEWEST_DIGITS = 3
 #: Averaging two float32 values can leave an error of this much, relatively.
 _FLOAT32_NOISE = 2.4e-7
 _ROWS_TO_TRUST_WHOLE = 20
+_MOST_CODES = 3
 
 
 class Known(NamedTuple):
@@ -44,6 +45,12 @@ class Known(NamedTuple):
         """Whether the feature takes whole numbers only."""
         fractions = np.any(self.values % 1) or any(value % 1 for value in self.highlighted)
         return self.plenty and len(self.values) > 0 and not fractions
+
+    @property
+    def ends_if_few(self) -> tuple[float, ...]:
+        """The lowest and highest value of a feature that is a code, such as 0 and 1."""
+        values = {*self.values[: _MOST_CODES + 1].tolist(), *self.highlighted}
+        return (min(values), max(values)) if len(values) <= _MOST_CODES else ()
 
     def around(self, bound: float) -> tuple[float, float]:
         """Return the nearest value on each side of a bound, as its owner would write it."""

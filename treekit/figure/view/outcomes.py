@@ -118,14 +118,22 @@ class Outcomes:
         return [describe(item, at, answer) for at, answer in enumerate(answers)]
 
     def _unanswered(self, item: Item, output: int) -> Outcome:
-        words, text, note = self._words, "", ""
+        words, text, note, dot = self._words, "", "", None
         if output == 0 and item.folded:
             text = by_number(words.more_rules, item.rules).format(f"{item.rules:,}")
-            note = words.see_page.format(item.page) if item.page else ""
         elif output == 0:
             text = visible(self._tree.text[item.node] or words.no_answer)
-        shown = self.axes and item.folded and item.spread and item.count
-        dot = self.axes[output].place(item.spread[output][0]) if shown and item.spread else None
+        if item.folded and item.count and item.spread:
+            pooled = item.spread[output]
+            if self.axes:
+                note, dot = (
+                    words.average.format(self.number(pooled[0], output)),
+                    self.axes[output].place(pooled[0]),
+                )
+            else:
+                note = words.mostly.format(self.class_names[output][pooled.index(max(pooled))])
+        if item.page and output == 0:
+            note = words.see_page.format(item.page)
         return Outcome(text, self._theme.edge, note, "", self.bar(item, output), dot)
 
     def bar(self, item: Item, output: int) -> Bar | None:
@@ -137,6 +145,10 @@ class Outcomes:
             for pair in zip(self.class_colours[output], item.spread[output], strict=False)
             if pair[1] > 0
         ]
+
+    def question_bar(self, item: Item) -> Bar | None:
+        """Return the bar in a question's box, which has room for one output only."""
+        return self.bar(item, 0) if len(self.class_names) == 1 else None
 
     def _few(self, item: Item, output: int) -> str:
         return (

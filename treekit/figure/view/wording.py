@@ -13,6 +13,7 @@ class Words:
     under: str = "under {}"
     over: str = "over {}"
     at_least: str = "{} or more"
+    starting_at: str = "from {}"
     whole_up_to: str = "up to {}"
     between: str = "{}, {}"
     whole_between: str = "{} to {}"
@@ -48,13 +49,15 @@ class Words:
     average: str = "average {}"
     start_left: str = "Start at the left and follow the answers."
     start_top: str = "Start at the top and follow the answers."
-    start_outline: str = "Follow the lines that hold, from the top."
+    start_outline: str = "Read down, following the lines that are true."
     same_answer: str = "Every case gets the same answer."
-    showing: str = "Showing {} of {} rules."
+    showing: str = "Showing {} of {} rules; the rest are folded."
+    all_folded: str = "All {} rules are folded into groups."
+    mostly: str = "most: {}"
     rules_where: str = "{}, where {}"
     page: str = "Page {} of {}"
     path: str = "{} → rule {}, {}."
-    path_share: str = "Of {} like this, {} ({}) are {}."
+    path_share: str = "That is right for {1} of the {0} like it ({2})."
     # Legend and notes
     thicker: str = "Thicker line = more {}."
     bars: str = "Bars: actual outcomes. %: share that matches the prediction."
@@ -81,6 +84,7 @@ CHINESE = Words(
     under="小于 {}",
     over="大于 {}",
     at_least="{} 及以上",
+    starting_at="不小于 {}",
     whole_up_to="{} 及以下",
     between="{}，{}",
     whole_between="{} 至 {}",
@@ -115,11 +119,13 @@ CHINESE = Words(
     start_top="从顶端开始，沿符合的分支向下看。",
     start_outline="自上而下，沿符合的条件逐层看。",
     same_answer="所有情况的结论都相同。",
-    showing="已显示 {} 条规则，共 {} 条。",
+    showing="已显示 {} 条规则，共 {} 条，其余已折叠。",
+    all_folded="{} 条规则均已分组折叠。",
+    mostly="最多：{}",
     rules_where="{}，条件为 {}",
     page="第 {} 页，共 {} 页",
     path="{} → 规则 {}：{}。",
-    path_share="同类的 {}中，有 {} 个（{}）为{}。",
+    path_share="同类的 {}中，有 {} 个（{}）确实如此。",
     thicker="线越粗，数量越多。",
     bars="色条：实际结果。%：与预测一致的比例。",
     dots="圆点：预测值。竖线：总体平均值。",
@@ -148,6 +154,7 @@ def with_symbols(words: Words) -> Words:
         under="< {}",
         over="> {}",
         at_least="≥ {}",
+        starting_at="≥ {}",
         whole_up_to="≤ {}",
         between="{}, {}",
     )

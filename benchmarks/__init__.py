@@ -1,0 +1,1 @@
+"""Time treekit beside its peers. Run `python -m benchmarks`."""
