@@ -4,7 +4,14 @@ import sys
 
 from benchmarks import answers, figures, files
 
-PARTS = (answers.predict, answers.classify, files.json, files.command, figures.dot, figures.pictures)
+PARTS = (
+    answers.predict,
+    answers.classify,
+    files.json,
+    files.command,
+    figures.dot,
+    figures.pictures,
+)
 
 print("| Work | Tree | treekit | Fastest peer | Ratio |\n|---|---|---|---|---|")
 for part in PARTS:

@@ -60,7 +60,9 @@ def classify() -> None:
     """One row at a time."""
     for tree in all_cases():
         loaded = tk.load(tree.estimator)
-        ours = _each(lambda row, loaded=loaded: tk.classify(loaded, row), list(tree.rows[:_SAMPLES]))
+        ours = _each(
+            lambda row, loaded=loaded: tk.classify(loaded, row), list(tree.rows[:_SAMPLES])
+        )
         peer = _each(_onnx(tree), list(tree.rows[:_SAMPLES, None]))
         compare("`classify`, loaded tree", tree.name, ours, {"onnxruntime": peer}, _SAMPLES)
     tree = case("mixed", None)

@@ -43,7 +43,12 @@ def _through_dot(estimator: Any) -> bytes:
 
 def dot() -> None:
     """DOT source, beside scikit-learn's without colours."""
-    for name, estimator, _ in (case("mixed", 256), case("mixed", 2048), case("mixed", None), case("hastie", None)):
+    for name, estimator, _ in (
+        case("mixed", 256),
+        case("mixed", 2048),
+        case("mixed", None),
+        case("hastie", None),
+    ):
         for style in ("report", "classic"):
             peer = {"`export_graphviz`": partial(export_graphviz, estimator)}
             compare(f"DOT source, {style}", name, partial(_source, estimator, style), peer)
@@ -53,7 +58,12 @@ def pictures() -> None:
     """PNG at the same size and resolution as the peer's, and SVG."""
     for name, estimator, _ in (case("mixed", 16), case("mixed", 256)):
         pixels = Image.open(io.BytesIO(_png(estimator))).size
-        compare("PNG", name, partial(_png, estimator), {"`plot_tree`": partial(_plot_tree, estimator, pixels)})
+        compare(
+            "PNG",
+            name,
+            partial(_png, estimator),
+            {"`plot_tree`": partial(_plot_tree, estimator, pixels)},
+        )
     for name, estimator, _ in (case("mixed", 256), case("mixed", 2048)):
         peer = {"`export_graphviz` and `dot`": partial(_through_dot, estimator)}
         compare("SVG", name, partial(_svg, estimator), peer)

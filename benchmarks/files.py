@@ -32,6 +32,13 @@ def command() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "fish.txt")
         path.write_text("{'no surfacing': {0: 'no', 1: {'flippers': {0: 'no', 1: 'yes'}}}}")
-        peer = {"`import sklearn.tree`": partial(run, [sys.executable, "-c", "import sklearn.tree"])}
+        peer = {
+            "`import sklearn.tree`": partial(run, [sys.executable, "-c", "import sklearn.tree"])
+        }
         for name in ("info", "draw"):
-            compare(f"`treekit {name}`, whole process", "dict file, 3 leaves", partial(run, [program, name, path]), peer)
+            compare(
+                f"`treekit {name}`, whole process",
+                "dict file, 3 leaves",
+                partial(run, [program, name, path]),
+                peer,
+            )

@@ -38,5 +38,11 @@ def compare(work: str, tree: str, ours: Job, peers: Mapping[str, Job], calls: in
     times = median_times({"treekit": ours, **peers}, calls)
     own = times.pop("treekit")
     peer = min(times, key=times.__getitem__)
-    cells = (work, tree, duration(own), f"{peer} {duration(times[peer])}", f"{times[peer] / own:.1f}×")
+    cells = (
+        work,
+        tree,
+        duration(own),
+        f"{peer} {duration(times[peer])}",
+        f"{times[peer] / own:.1f}×",
+    )
     print(f"| {' | '.join(cells)} |", flush=True)

@@ -75,7 +75,8 @@ def _check_nodes(tree: Tree) -> None:
         ~leaf & (asks == (tree.goal is not None)),
         "decision and chance nodes belong in a tree with a goal, and splits in one without.",
     )
-    if len(set(tree.ids.tolist())) < len(tree.ids):
+    ascending = tree.ids.dtype != object and np.all(tree.ids[1:] > tree.ids[:-1])
+    if not ascending and len(set(tree.ids.tolist())) < len(tree.ids):
         raise TreekitError("two nodes have the same id. Give each its own.")
 
 
@@ -157,5 +158,8 @@ def _check_answers(tree: Tree) -> None:
     if tree.task == "classification":
         outside = (tree.answer < 0) | (tree.answer >= sizes)
         _refuse(tree, outside.any(axis=1), "its answer is not one of the classes.")
+    if np.any(tree.shares < 0) or np.isinf(tree.shares).any():
+        faulty = ((tree.shares < 0) | np.isinf(tree.shares)).any(axis=(1, 2))
+        _refuse(tree, faulty, "its shares must be finite and not negative.")
     if tree.shares.shape[1:] not in ((len(sizes), 0), (len(sizes), sizes.max())):
         raise TreekitError("shares must have one entry for each class of each output.")

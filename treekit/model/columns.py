@@ -48,8 +48,10 @@ def as_column(name: str, values: Any) -> NDArray[Any]:
             return values.copy()
         whole = set(map(type, values)) == {int} and -(2**63) <= min(values) <= max(values) < 2**63
         return np.fromiter(values, np.int64 if whole else object, len(values))
-    if COLUMNS[name].dtype is object:
+    if COLUMNS[name].dtype is object and not isinstance(values, np.ndarray):
         return np.fromiter(values, object, len(values))
+    if isinstance(values, list) and name not in ("answer", "shares"):
+        return np.fromiter(values, COLUMNS[name].dtype, len(values))
     return np.array(values, COLUMNS[name].dtype)
 
 

@@ -21,6 +21,8 @@ def node_sizes(tree: Tree) -> NDArray[np.float64]:
     for column in ("weight", "rows"):
         known = tree.has(column)
         sizes = getattr(tree, column).astype(np.float64)
+        if known.all():
+            return sizes
         if known[leaves].all():
             return np.where(known, sizes, subtree_sums(tree, np.where(leaves, sizes, 0)))
     return subtree_sums(tree, leaves.astype(np.float64))

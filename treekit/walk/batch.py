@@ -20,7 +20,7 @@ from treekit.walk.plain import PlainWalker, check_walkable
 from treekit.walk.router import Matcher, as_number
 from treekit.walk.stepping import choose_stepper
 
-_BLOCK_ROWS = 1 << 15
+_BLOCK_ROWS = 1 << 16
 _BLOCK_CELLS = 1 << 18
 _MAX_THREADS = 8
 _LARGEST_EXACT_INTEGER = 2**53
@@ -62,18 +62,21 @@ class Batch:
 
     def run(self, take: Callable[[slice, NDArray[np.intp]], None]) -> None:
         """Pass each block of rows and their ends to `take`. An end is a leaf, or `~node`."""
-        starts = range(0, self.length, self._block_rows)
+        # An even number of equal blocks, so that the threads finish together.
+        blocks = -(-self.length // self._block_rows)
+        size = -(-self.length // (blocks + blocks % 2)) if blocks > 1 else self._block_rows
+        starts = range(0, self.length, size)
 
         def work(share: range) -> None:
             for start in share:
-                block = slice(start, min(start + self._block_rows, self.length))
+                block = slice(start, min(start + size, self.length))
                 take(block, self._ends(block))
 
-        threads = min(_thread_count(), len(starts) // 2) if isinstance(self._rows, Table) else 1
-        if threads < 2:
-            return work(starts)
-        size = -(-len(starts) // threads)
-        shares = [starts[first : first + size] for first in range(0, len(starts), size)]
+        if len(starts) < 2 or not isinstance(self._rows, Table) or (threads := _thread_count()) < 2:
+            work(starts)
+            return
+        each = -(-len(starts) // threads)
+        shares = [starts[first : first + each] for first in range(0, len(starts), each)]
         with ThreadPoolExecutor(threads - 1) as pool:
             others = [pool.submit(work, share) for share in shares[1:]]
             work(shares[0])

@@ -12,10 +12,18 @@ from numpy.typing import NDArray
 
 from treekit.model.float32 import floor32
 from treekit.model.parts import NONE, Kind
+from treekit.model.totals import node_sizes
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing
 from treekit.walk.plain import PlainWalker, halves
 from treekit.walk.router import Matcher
+
+#: The compiled walker transposes this many rows at a time, into lines of this length. The
+#: spare room keeps the lines from competing for one set of the processor's cache.
+BLOCK, PITCH = 256, 272
+#: Asking a whole block one question costs as much as one step for this share of its rows.
+_BUSY_SHARE = 0.045
+_MOST_BUSY = 96
 
 
 class Slots(NamedTuple):
@@ -28,6 +36,10 @@ class Slots(NamedTuple):
     missing: NDArray[np.uint32]
     #: In a final slot: the leaf, or `~node` for a split that has no branch for the value.
     end: NDArray[np.intp]
+    #: Where `column` starts in a transposed block.
+    offset: NDArray[np.uint32]
+    #: Not one for each slot: the slots that many rows are expected to pass, in order.
+    busy: NDArray[np.uint32]
 
 
 def feature_categories(tree: Tree) -> dict[int, Matcher]:
@@ -67,7 +79,8 @@ class Packed:
                 slots = slots._replace(bound=floor32(slots.bound))
             if by_feature:
                 features = np.array([feature for feature, _ in self.inputs] or [0], np.uint32)
-                slots = slots._replace(column=features[slots.column])
+                column = features[slots.column]
+                slots = slots._replace(column=column, offset=column * np.uint32(PITCH))
             self._variants[key] = slots
         return self._variants[key]
 
@@ -106,6 +119,7 @@ class Packed:
             high,
             np.append(missing, missing[owners]),
             ends,
+            node_sizes(tree),
         )
 
     def _stretches(self, node: int) -> tuple[list[float], list[int]]:
@@ -142,7 +156,9 @@ class Packed:
         return bounds[0], targets[0], targets[-1]
 
 
-def _lay_out(column: Any, bound: Any, low: Any, high: Any, missing: Any, ends: Any) -> Slots:
+def _lay_out(
+    column: Any, bound: Any, low: Any, high: Any, missing: Any, ends: Any, sizes: Any
+) -> Slots:
     """Give each comparison's two targets neighbouring slots. A target may get several."""
     compares = np.flatnonzero(low != NONE)
     targets = np.append(0, np.column_stack([low[compares], high[compares]]))
@@ -154,10 +170,14 @@ def _lay_out(column: Any, bound: Any, low: Any, high: Any, missing: Any, ends: A
     slot_of[targets] = own
     pair_of[compares] = 1 + 2 * np.arange(len(compares))
     final = low[targets] == NONE
+    shares = np.where(final, 0, sizes[ends[targets].clip(0)])
+    busy = np.flatnonzero(shares > _BUSY_SHARE * sizes[0])[:_MOST_BUSY]
     return Slots(
         column[targets].astype(np.uint32),
         np.where(final, np.inf, bound[targets]),
         np.where(final, own, pair_of[targets]).astype(np.uint32),
         np.where(final, own, slot_of[missing[targets]]).astype(np.uint32),
         ends[targets],
+        (column[targets] * PITCH).astype(np.uint32),
+        busy.astype(np.uint32),
     )

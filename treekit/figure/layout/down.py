@@ -4,9 +4,8 @@ from itertools import accumulate
 
 from treekit.figure.layout.marks import BAR_HEIGHT, DISC, add_disc, add_spread, disc_width
 from treekit.figure.layout.questions import question_box
-from treekit.figure.layout.sheet import SMALL, Block, Sheet
+from treekit.figure.layout.sheet import Block, Sheet
 from treekit.figure.layout.tidy import tidy
-from treekit.figure.layout.typesetting import NOTHING
 from treekit.figure.scene import Box, Line, Scene
 from treekit.figure.view.items import Item, preorder
 

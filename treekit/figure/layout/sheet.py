@@ -109,15 +109,13 @@ class Sheet:
 
     def answer(self, item: Item) -> Paragraph:
         """Set the answer on the line that leads to an item."""
-        width, text = self.density.name_width + 30, item.branch
-        if (
-            ", " in text
-            and text.count(", ") == 1
-            and self.type.line(text, self.density.answer).width > width + 15
-        ):
-            text = text.replace(", ", ",\n")  # The two ends of a range, each on its own line.
-        width += 15 * (text == item.branch and ", " in text)
-        return self.type.name(text, self.density.answer, width, item.marked, item.branch_in_full)
+        text, size, width = item.branch, self.density.answer, self.density.name_width + 45
+        if not item.branch_in_full and "\n" not in text:
+            if (line := self.type.line(text, size, item.marked)).width <= width:
+                return line
+            if text.count(", ") == 1:
+                text = text.replace(", ", ",\n")  # The two ends of a range, each on its own line.
+        return self.type.name(text, size, width - 15, item.marked, item.branch_in_full)
 
     def or_missing(self, item: Item) -> Paragraph:
         """Set the note that missing values follow this line."""

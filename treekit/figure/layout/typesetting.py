@@ -24,7 +24,9 @@ class Paragraph(NamedTuple):
 
     def at(self, x: float, top: float, colour: str, align: float = 0) -> list[Text]:
         """Return the lines, set downwards from a point."""
-        lines, size, bold, _, _ = self
+        lines, size, bold, width, _ = self
+        if len(lines) == 1:
+            return [Text(x, top + BASELINE * size, lines[0][0], size, bold, colour, width, align)]
         return [
             Text(x, top + (BASELINE + LEADING * at) * size, line, size, bold, colour, width, align)
             for at, (line, width) in enumerate(lines)
@@ -45,13 +47,13 @@ class Typesetter:
 
     def line(self, text: str, size: float, bold: bool = False) -> Paragraph:
         """Set a text that has no line break on one line."""
-        key = (text, size, bold)
-        if key not in self._set:
+        if (found := self._set.get(key := (text, size, bold))) is None:
             width = self.ruler.width(text, size, bold)
-            self._set[key] = (
+            found = (
                 Paragraph(((text, width),), size, bold, width, LEADING * size) if text else NOTHING
             )
-        return self._set[key]
+            self._set[key] = found
+        return found
 
     def wrapped(self, text: str, size: float, width: float, bold: bool = False) -> Paragraph:
         """Set all of a text within a width."""

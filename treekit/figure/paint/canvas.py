@@ -84,10 +84,8 @@ def png(scene: Scene, view: View, dpi: float) -> bytes:
     canvas = FigureCanvasAgg(_figure(scene, view, dpi, real_text=False))
     canvas.draw()
     pixels, stream = canvas.buffer_rgba(), io.BytesIO()
-    image = Image.frombuffer(
-        "RGBA", (pixels.shape[1], pixels.shape[0]), pixels, "raw", "RGBA", 0, 1
-    )
-    image.save(stream, "PNG", dpi=(dpi, dpi), compress_level=1)
+    image = Image.frombytes("RGB", (pixels.shape[1], pixels.shape[0]), pixels, "raw", "RGBX")
+    image.save(stream, "PNG", dpi=(dpi, dpi), compress_level=2)
     return stream.getvalue()
 
 

@@ -1,5 +1,7 @@
 """Write a view as a Graphviz graph, which `dot` lays out itself."""
 
+from typing import Any
+
 import graphviz
 
 from treekit.figure.fonts import portable_ruler
@@ -53,8 +55,14 @@ def _classic(sheet: Sheet, items: list[Item], parents: list[int]) -> list[str]:
 
 def _report(sheet: Sheet, items: list[Item], parents: list[int]) -> list[str]:
     theme, body = sheet.theme, []
+    written: dict[Any, str] = {}  # In a large tree, most rules say what another does.
     for at, (item, parent) in enumerate(zip(items, parents, strict=True)):
-        label = _question(sheet, item) if item.children else _rule(sheet, item)
+        if item.children or item.folded:
+            label = _question(sheet, item) if item.children else table(_rule(sheet, item), 2)
+        else:
+            if (key := sheet.view.outcomes.key(item)) not in written:
+                written[key] = _rule(sheet, item)
+            label = table(written[key].replace("\0", str(item.rule), 1), 2)
         marked = f' color="{theme.text}" penwidth=1.5' if item.marked else ""
         body.append(f"\t{at} [label=<{label}>{marked}]\n")
         if at:
@@ -93,10 +101,11 @@ def _question(sheet: Sheet, item: Item) -> str:
 
 
 def _rule(sheet: Sheet, item: Item) -> str:
+    """Return a rule's cells, with a null character in place of its number."""
     row, cells = sheet.cells(item), []
     if not item.folded:
         colour = row[0].outcome.colour
-        number = f'<FONT POINT-SIZE="8" COLOR="{ink_on(colour)}"><B>{item.rule}</B></FONT>'
+        number = f'<FONT POINT-SIZE="8" COLOR="{ink_on(colour)}"><B>\0</B></FONT>'
         cells.append(f'<TD BGCOLOR="{colour}" WIDTH="14">{number}</TD>')
     for outcome, prediction, note, percent in row:
         below = f"<BR/>{markup(note, sheet.theme.secondary)}" if note.lines else ""
@@ -105,7 +114,7 @@ def _rule(sheet: Sheet, item: Item) -> str:
             cells.append(bar_cell(outcome.bar, sheet.density.bar, 8))
         if percent.lines:
             cells.append(f"<TD>{markup(percent)}</TD>")
-    return table("".join(cells) + _count(sheet, item), 2)
+    return "".join(cells) + _count(sheet, item)
 
 
 def _caption(sheet: Sheet, root: Item) -> str:

@@ -1,21 +1,24 @@
 """Labels for Graphviz, in which the user's text stays text."""
 
+import re
 from functools import lru_cache
 from html import escape
 
 from treekit.figure.layout.typesetting import Paragraph
 from treekit.figure.view.outcomes import Bar
 
+_SPECIAL = re.compile(r'[\\&"]')
 _MOST_LINES_IN_A_STRING = 8
 
 
-@lru_cache(maxsize=4096)
 def quoted(paragraph: Paragraph, pad: str = "") -> str:
     r"""Return a plain label. dot reads backslashes and entities in it.
 
     >>> print(quoted(Paragraph((('a\\N "&"', 0),), 8, False, 0, 0)))
     "a\\N \"&amp;\""
     """
+    if len(paragraph.lines) == 1 and not _SPECIAL.search(line := paragraph.lines[0][0]):
+        return f'"{pad}{line}{pad}"'
     lines = [
         pad + line.replace("\\", "\\\\").replace("&", "&amp;").replace('"', '\\"') + pad
         for line, _ in paragraph.lines
@@ -46,8 +49,14 @@ def table(rows: str, padding: int) -> str:
 
 def bar_cell(bar: Bar, width: float, height: int) -> str:
     """Return a table cell that holds a stacked bar."""
+    return _bar_cell(tuple([(colour, round(share * width) or 1) for colour, share in bar]), height)
+
+
+@lru_cache(maxsize=4096)
+def _bar_cell(parts: tuple[tuple[str, int], ...], height: int) -> str:
     cells = [
-        f'<TD BGCOLOR="{colour}" WIDTH="{round(share * width) or 1}" HEIGHT="{height}"></TD>' for colour, share in bar
+        f'<TD BGCOLOR="{colour}" WIDTH="{width}" HEIGHT="{height}"></TD>' for colour, width in parts
     ]
-    size = f'FIXEDSIZE="TRUE" WIDTH="{width + len(bar):.0f}" HEIGHT="{height}"'
-    return f'<TD><TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0" {size}><TR>{"".join(cells)}</TR></TABLE></TD>'
+    size = f'FIXEDSIZE="TRUE" WIDTH="{sum(width for _, width in parts)}" HEIGHT="{height}"'
+    start = f'<TD><TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0" {size}>'
+    return f"{start}<TR>{''.join(cells)}</TR></TABLE></TD>"

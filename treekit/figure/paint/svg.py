@@ -1,7 +1,7 @@
 """Paint a scene as flat SVG, with plain attributes and no style sheet."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 
 from treekit.figure.fonts import CJK, LANGUAGE_TAGS, LATIN_FAMILIES, cjk_font_path, portable_ruler
@@ -14,6 +14,9 @@ FONT_FAMILY = (
     + ", sans-serif"
 )
 _ANCHORS = {0: "", 0.5: ' text-anchor="middle"', 1: ' text-anchor="end"'}
+# Filled in with %, which is quicker than an f-string for several numbers.
+_TEXT = '<text x="%.2f" y="%.2f"%s%s>%s</text>'
+_RECTANGLE = '<rect x="%.2f" y="%.2f" width="%.2f" height="%.2f"%s/>'
 _TOOTH = 3.0
 
 
@@ -33,7 +36,9 @@ class Lettering:
         x, y, words, size, bold, colour, _, align = text
         style = _text_style(size, bold, colour)
         if words.isascii() or not CJK.search(words):
-            return f'<text x="{x:.2f}" y="{y:.2f}"{style}{_ANCHORS[align]}>{escape(words, False)}</text>'
+            marked_up = "<" in words or ">" in words or "&" in words
+            content = escape(words, False) if marked_up else words
+            return _TEXT % (x, y, style, _ANCHORS[align], content)
         x -= text.width * align
         spans, outlines = [], []
         for at, run in enumerate(CJK.split(words)):
@@ -103,10 +108,15 @@ def _line(line: Line) -> str:
 
 
 def _box(box: Box) -> str:
-    x, y, width, height, fill, radius, colour, thickness = box
+    return _RECTANGLE % (*box[:4], _box_style(box[4:]))
+
+
+@lru_cache(maxsize=1024)
+def _box_style(style: tuple[str | None, float, str | None, float]) -> str:
+    fill, radius, colour, thickness = style
     rounded = f' rx="{radius:g}"' if radius else ""
     stroke = f' stroke="{colour}" stroke-width="{thickness:g}"' if colour else ""
-    return f'<rect x="{x:.2f}" y="{y:.2f}" width="{width:.2f}" height="{height:.2f}" fill="{fill or "none"}"{rounded}{stroke}/>'
+    return f' fill="{fill or "none"}"{rounded}{stroke}'
 
 
 def _callout(callout: Callout, view: View) -> str:

@@ -28,18 +28,23 @@ class Item:
     children: list["Item"] = field(default_factory=list)
     #: The further page where a fold is opened.
     page: int | None = None
+    _preorder: "Preorder | None" = field(default=None, init=False)
 
 
-def preorder(root: Item) -> tuple[list[Item], list[int], list[int]]:
-    """Return the items, and each one's parent and level."""
-    items, parents, levels = [], [], []
-    pending = [(root, -1, 0)]
-    while pending:
-        item, parent, level = pending.pop()
-        if item.children:
-            number = len(items)
-            pending += [(child, number, level + 1) for child in reversed(item.children)]
-        items.append(item)
-        parents.append(parent)
-        levels.append(level)
-    return items, parents, levels
+#: Items, and each one's parent and level.
+Preorder = tuple[list[Item], list[int], list[int]]
+
+
+def preorder(root: Item) -> Preorder:
+    """Return a finished item and all below it."""
+    if root._preorder is None:
+        items, parents, levels = root._preorder = [], [], []
+        pending = [(root, -1, 0)]
+        while pending:
+            item, parent, level = pending.pop()
+            for child in reversed(item.children):
+                pending.append((child, len(items), level + 1))
+            items.append(item)
+            parents.append(parent)
+            levels.append(level)
+    return root._preorder

@@ -109,6 +109,11 @@ class Outcomes:
         """Write a predicted number, with its unit."""
         return measure(number, self.axes[output].digits) + self._unit
 
+    def key(self, item: Item) -> tuple[object, ...]:
+        """Return something that is equal for rules whose text and bars are."""
+        shares = item.spread and tuple(map(tuple, item.spread))
+        return item.count, shares, self._tree.text[item.node], *self._answers[item.node]
+
     def of(self, item: Item) -> list[Outcome]:
         """Describe each output of a rule or a fold."""
         answers = self._answers[item.node]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from treekit.collector import collection_paused
 from treekit.errors import TreekitError, located
 from treekit.figure.options import Options
 from treekit.figure.view.branches import BranchWriter, join_splits
@@ -36,6 +37,7 @@ from treekit.walk.router import as_number
 class View:
     """One tree, worded and coloured. `source_outputs` has the labels before any renaming."""
 
+    @collection_paused()
     def __init__(self, tree: Tree, options: Options, source_outputs: Sequence[Output]) -> None:
         self.tree, self.options, self.theme = tree, options, THEMES[options.theme]
         self.is_classic = options.style == "classic"

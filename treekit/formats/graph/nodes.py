@@ -7,7 +7,7 @@ from typing import Any
 from treekit.errors import TreekitError, listing, show
 from treekit.formats.json.models import HeaderModel
 from treekit.formats.json.reader import read_header
-from treekit.formats.json.validation import validated
+from treekit.formats.json.validation import parse, validated
 from treekit.model.builder import Step, as_answer, as_feature
 from treekit.model.keys import read_conditions, read_keys
 from treekit.model.parts import Branch, Kind, Split
@@ -31,7 +31,9 @@ class NodeReader:
         self._graph = graph
         #: What `to_networkx` noted of the features and classes; a graph built by hand has none.
         self.noted = (
-            validated(HeaderModel, graph.graph["treekit"]) if "treekit" in graph.graph else {}
+            validated(HeaderModel, parse(graph.graph["treekit"]))
+            if "treekit" in graph.graph
+            else {}
         )
         self.header = read_header(self.noted) if self.noted else None
 

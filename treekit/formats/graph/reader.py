@@ -11,11 +11,11 @@ from treekit.collector import collection_paused
 from treekit.errors import TreekitError, listing, show
 from treekit.formats.graph.nodes import NodeReader, listed, number, words
 from treekit.formats.graph.writer import EDGE_NUMBERS, NODE_NUMBERS
-from treekit.formats.json.reader import shares_column
+from treekit.formats.json.nodes import Field, shares_column
 from treekit.formats.options import ReadOptions
 from treekit.model.builder import Builder, Cursor, Step
 from treekit.model.checks import check_node_count
-from treekit.model.columns import COLUMNS
+from treekit.model.columns import COLUMNS, as_column
 from treekit.model.parts import NONE, Branch
 from treekit.model.tree import Tree
 from treekit.model.values import plain, spelled_number
@@ -87,8 +87,8 @@ def from_object(graph: Any, options: ReadOptions) -> Tree:
     more: dict[str, Any] = {
         key: reader.noted[key] for key in ("float32", "criterion") if key in reader.noted
     }
-    if reader.header and any(given is not None for given in shares):
-        more["shares"] = shares_column(reader.header, shares, columns["ids"])
+    if reader.header and (field := Field.of(shares)).values:
+        more["shares"] = shares_column(reader.header, field, as_column("ids", columns["ids"]))
     return builder.finish(reader.header, **columns, **more)
 
 

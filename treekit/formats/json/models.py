@@ -57,7 +57,7 @@ class NodeModel(TypedDict):
     """Under a categorical split: the categories that this branch takes."""
     other: NotRequired[bool]
     """Under a categorical split: true if this branch takes the categories that no branch lists."""
-    missing: NotRequired[Literal[True, False, "only"]]
+    missing: NotRequired[Annotated[bool | Literal["only"], Field(union_mode="left_to_right")]]
     """True if this branch takes missing values; "only" if, under a numeric split, it takes no number."""
     label: NotRequired[str]
     """The source's own words for the branch."""
