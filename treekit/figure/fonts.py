@@ -99,7 +99,8 @@ def font_properties(size: float, bold: bool) -> Any:
     from matplotlib.font_manager import FontProperties
 
     weight = "bold" if bold else "normal"
-    return FontProperties(list(matplotlib_families()), "normal", "normal", weight, "normal", size)
+    plain = dict.fromkeys(("style", "variant", "stretch"), "normal")
+    return FontProperties(family=list(matplotlib_families()), weight=weight, size=size, **plain)
 
 
 @cache

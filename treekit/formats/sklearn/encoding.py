@@ -69,32 +69,28 @@ class Encoding:
         """Return the fitted step that makes these columns from the original ones."""
         tree = self._tree
         steps: list[Any] = [("numbers", _cast(np.float64), self._numeric)] if self._numeric else []
-        example = np.zeros((1, len(tree.features)), object)
-        for feature, values in self._values.items():
-            steps.append((f"categories{feature}", self._encoder(feature), [feature]))
-            example[0, feature] = values[0]
-        example[0, self._numeric] = 0
+        steps += [(f"categories{at}", self._encoder(at), [at]) for at in self._values]
         transformer = ColumnTransformer(steps, sparse_threshold=0, verbose_feature_names_out=False)
-        # The example must pass both as a number and as a category, so encoders are strict only later.
-        transformer.set_output(transform="default").fit(example)
-        for feature in self._values:
-            if not self._routes(feature, tree.other):
-                for pipeline in (transformer.named_transformers_, transformer.get_params()):
-                    pipeline[f"categories{feature}"][1].set_params(handle_unknown="error")
+        transformer.set_output(transform="default").fit(np.zeros((1, len(tree.features))))
+        unfitted = {name: step for name, step, _ in steps}
+        # Fitting insists on categories of one type, so it is done on numbers that stand in for them.
+        for feature, values in self._values.items():
+            name, categories = f"categories{feature}", [np.fromiter(values, object)]
+            fitted = transformer.named_transformers_[name][1]
+            fitted.categories_ = fitted.categories = unfitted[name][1].categories = categories
         if tree.is_named:
             transformer.feature_names_in_ = np.array(tree.feature_names, object)
         return transformer
 
     def _encoder(self, feature: int) -> Any:
-        values, sets = self._values[feature], self._sets[feature]
-        # As objects, categories of any type and order can stand side by side.
-        categories = [np.fromiter(values, object)]
-        steps = [
-            _cast(object),
-            OneHotEncoder(categories=categories, sparse_output=False, handle_unknown="ignore"),
-        ]
+        count, sets = len(self._values[feature]), self._sets[feature]
+        unknown = "ignore" if self._routes(feature, self._tree.other) else "error"
+        encoder = OneHotEncoder(
+            categories=[list(range(count))], sparse_output=False, handle_unknown=unknown
+        )
+        steps = [_cast(object), encoder]
         if sets:
-            membership = np.zeros((len(values), len(sets)))
+            membership = np.zeros((count, len(sets)))
             for at, members in enumerate(sets):
                 membership[list(members), at] = 1
             steps.append(FunctionTransformer(np.dot, kw_args={"b": membership}))

@@ -1,0 +1,71 @@
+import pytest
+from click.testing import CliRunner
+
+import treekit as tk
+from tests.trees import FISH, PETALS, WEATHER
+from treekit.cli import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, tree in {"fish.txt": FISH, "petals.txt": PETALS, "weather.txt": WEATHER}.items():
+        (tmp_path / name).write_text(repr(tree), "utf-8")
+
+    def invoke(line, text=None, code=0):
+        result = CliRunner().invoke(main, line, input=text, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result.stderr if code else result.stdout
+
+    return invoke
+
+
+def test_info(run):
+    assert run("info -", repr(FISH)) == run("info fish.txt")
+    assert "depth:    2\nleaves:   3\nnodes:    5\nfeatures: no surfacing, flippers" in run(
+        "info fish.txt"
+    )
+
+
+def test_convert_and_validate(run):
+    for source, target in (
+        ("weather.txt", "a.json"),
+        ("a.json", "a.graphml"),
+        ("a.graphml", "a.txt"),
+    ):
+        run(f"convert {source} -o {target}")
+        assert run(f"validate {target}").startswith("valid")
+    assert tk.loads(run("convert a.txt --to dict")) == tk.load(WEATHER)
+    error = run("validate -", run("convert fish.txt")[:-20], code=1)
+    assert error.startswith("Error: standard input: the JSON is cut short")
+    assert error.count("\n") == 1
+
+
+def test_classify(run):
+    assert run("classify fish.txt 'no surfacing=1' flippers=1") == "yes\n"
+    rows = "id;flippers;no surfacing\n007;1;1\n=1+1;5;1\n"
+    assert "line 3" in run("classify fish.txt -", rows, code=1)
+    assert (
+        run("classify fish.txt - --unknown none", rows)
+        == "id;flippers;no surfacing;prediction\n007;1;1;yes\n'=1+1;5;1;\n"
+    )
+    assert run(
+        "classify petals.txt - --feature-names a,b,c,d --class-names x,y,z", "d,c\n2,5\n"
+    ).endswith("2,5,z\n")
+
+
+def test_draw(run, tmp_path):
+    (tmp_path / "rows.csv").write_text("no surfacing,flippers,fish\n1,1,yes\n0,1,no\n")
+    svg = run(
+        "draw fish.txt --page 500x400 --theme dark --data rows.csv --target fish --class-names a,b --highlight 'no surfacing=0' --title Fish"
+    )
+    assert all(part in svg for part in ("<title>Fish</title>", "2 rows", "rule 1, a", "#15181D"))
+    run("draw weather.txt -o tree.png --style classic")
+    assert (tmp_path / "tree.png").read_bytes().startswith(b"\x89PNG")
+    assert run("draw fish.txt --format dot").startswith("digraph")
+    assert "cannot be 'gif'" in run("draw fish.txt -o tree.gif", code=1)
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_help_has_an_example(run, name):
+    assert f"treekit {name} tree" in run(f"{name} --help")

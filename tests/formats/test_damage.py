@@ -1,0 +1,63 @@
+"""A damaged file gives a whole tree or a TreekitError, and nothing else."""
+
+import os
+import random
+import re
+
+import pytest
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+import treekit as tk
+from tests.trees import INVESTMENT, PETALS, WEATHER
+
+TOKENS = [
+    "",
+    "0",
+    "-1",
+    "1e999",
+    "9" * 25,
+    "null",
+    "true",
+    '""',
+    "'",
+    "[]",
+    "{}",
+    "[",
+    "}",
+    ",",
+    "\\",
+    "<",
+    "nan",
+    "\0",
+]
+
+
+def _damaged(text, chance):
+    words = re.findall(r"\w+|\W", text)
+    for _ in range(chance.randint(1, 2)):
+        at = chance.randrange(len(words))
+        words[at : at + chance.choice([1, 1, 1, 3, 9])] = [
+            chance.choice(chance.choice([TOKENS, words]))
+        ]
+    return "".join(words)
+
+
+@pytest.mark.parametrize("form", ["dict", "json", "graphml", "node-link"])
+def test_damaged_text(form, iris):
+    chance = random.Random(0)
+    sources = [WEATHER, PETALS, DecisionTreeClassifier(max_depth=2, random_state=0).fit(*iris[1:])]
+    sources += [tk.loads(INVESTMENT)] * (form != "dict")
+    sources += [GradientBoostingClassifier(n_estimators=1, max_depth=1).fit(*iris[1:])] * (
+        form == "json"
+    )
+    texts, loaded = [tk.dumps(source, form) for source in sources], 0
+    for _ in range(15 * int(os.environ.get("TREEKIT_EXAMPLES", "40"))):
+        try:
+            model = tk.loads(_damaged(chance.choice(texts), chance))
+        except tk.TreekitError:
+            continue
+        assert tk.loads(tk.dumps(model)) == model
+        assert isinstance(model, tk.Forest) or (str(model) is not None and tk.draw(model).to_svg())
+        loaded += 1
+    assert loaded

@@ -1,0 +1,98 @@
+import json
+
+import networkx as nx
+import pytest
+from hypothesis import given
+
+import treekit as tk
+from tests.trees import AWKWARD_LABELS, FISH, INVESTMENT, PETALS, dicts
+
+
+def _check_round_trip(source):
+    tree, graph = tk.load(source), tk.to_networkx(source)
+    assert nx.is_arborescence(graph)
+    for attributes in (*graph.nodes.values(), *graph.edges.values()):
+        assert "label" in attributes
+        assert {type(value) for value in attributes.values()} <= {str, int, float, bool}
+    data = json.loads(json.dumps(nx.node_link_data(graph, edges="edges"), allow_nan=False))
+    data["edges"].reverse()
+    copies = [
+        graph,
+        data,
+        tk.loads(tk.dumps(tree, "graphml")),
+        tk.loads(tk.dumps(tree, "node-link")),
+    ]
+    assert all(tk.load(copy) == tree for copy in copies)
+
+
+@given(dicts())
+def test_a_graph_keeps_everything(source):
+    _check_round_trip(source)
+
+
+def test_a_graph_keeps_awkward_labels_and_decisions():
+    labels = [*AWKWARD_LABELS, "", " a ", "a\r\nb", "missing", '["a"]', "<= 1"]
+    _check_round_trip({"a": {label: label for label in labels} | {0: None}})
+    _check_round_trip(tk.loads(INVESTMENT))
+
+
+def _graph(nodes, edges):
+    graph = nx.DiGraph()
+    graph.add_nodes_from((node, {"label": label}) for node, label in nodes.items())
+    graph.add_edges_from((parent, child, {"label": label}) for parent, child, label in edges)
+    return graph
+
+
+def test_a_graph_with_labels_alone_is_read_like_a_dict():
+    nodes = {"b": "low", "root": "size", "c": "colour", "d": 1, "e": 2}
+    graph = _graph(
+        nodes, [("root", "b", "<= 2"), ("root", "c", "> 2"), ("c", "d", "red"), ("c", "e", "blue")]
+    )
+    assert tk.to_dict(graph) == {"size": {"<= 2": "low", "> 2": {"colour": {"red": 1, "blue": 2}}}}
+    assert tk.apply(graph, {"size": [2, 3], "colour": ["red", "blue"]}).tolist() == ["b", "e"]
+
+
+def test_edits_take_effect(iris):
+    graph, flower = tk.to_networkx(iris[0]), [5, 3, 1.4, 0.9]
+    graph.edges[0, 1]["label"], graph.edges[0, 2]["label"] = "<= 1", "> 1"
+    graph.nodes[1]["label"] = "small"
+    assert tk.classify(graph, flower) == tk.predict(graph, [flower])[0] == "small"
+    graph.remove_nodes_from(nx.descendants(graph, 2))
+    assert tk.to_dict(graph, "cart")["right"] == "versicolor"
+    graph.nodes[1]["label"] = "scent"
+    graph.add_node("new", label="rose")
+    graph.add_edge(1, "new", label="sweet")
+    assert tk.classify(tk.load(graph), {"petal width (cm)": 0.2, "scent": "sweet"}) == "rose"
+
+
+def _edited(source, edit):
+    graph = tk.to_networkx(source)
+    edit(graph)
+    return graph
+
+
+@pytest.mark.parametrize(
+    ("graph", "message"),
+    [
+        (_edited(FISH, lambda graph: graph.add_edge(4, 0, label=0)), "cycle through 0, 2, 4"),
+        (_edited(FISH, lambda graph: graph.add_edges_from([(7, 8), (8, 7)])), "cycle through 7, 8"),
+        (_edited(FISH, lambda graph: graph.add_node("x", label="y")), r"two roots \(0, 'x'\)"),
+        (_edited(FISH, lambda graph: graph.add_edge(0, 4, label=2)), "node 4 has two parents"),
+        (_edited(FISH, lambda graph: graph.nodes[2].clear()), "node 2: the node has no label"),
+        (_edited(FISH, lambda graph: graph.edges[0, 2].clear()), "the edge to 2 has no label"),
+        (_edited(FISH, lambda graph: graph.remove_nodes_from([3, 4])), "lost its branches"),
+        (_edited(PETALS, lambda graph: graph.edges[0, 1].update(label="<= 3")), "both sides"),
+        (nx.DiGraph(), "empty"),
+        (nx.path_graph(2), "no direction"),
+    ],
+)
+def test_bad_graphs_are_refused(graph, message):
+    with pytest.raises(tk.TreekitError, match=message):
+        tk.load(graph)
+    with pytest.raises(tk.TreekitError, match=message):
+        tk.predict(graph, [{"no surfacing": 1, "flippers": 1}])
+
+
+def test_entities_are_never_expanded():
+    with pytest.raises(tk.TreekitError, match="entities"):
+        tk.loads('<!DOCTYPE graphml [<!ENTITY a "aaaa">]><graphml>&a;</graphml>')
