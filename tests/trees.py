@@ -39,7 +39,8 @@ AWKWARD_LABELS = [
     "날씨",
 ]
 INVESTMENT = """{
-"format": "treekit", "version": 1, "features": [], "order": "unknown", "outputs": [{}], "goal": "max",
+"format": "treekit", "version": 1, "features": [], "order": "unknown",
+"outputs": [{}], "goal": "max",
 "nodes": [
 {"id": "start", "split": "decision", "text": "Invest?", "answer": 20.0},
 {"id": "market", "parent": "start", "label": "yes", "payoff": -100, "split": "chance"},
@@ -84,6 +85,8 @@ def _numeric_keys(draw):
         for (low, a), (high, b) in pairwise(cuts)
     ]
     keys = draw(st.permutations(keys))
+    if len(keys) > 2 and draw(st.booleans()):
+        keys[:2] = [" or ".join(keys[:2])]
     route = draw(st.integers(-2, len(keys) - 1))
     if route >= 0:
         keys[route] += " or missing"
@@ -163,7 +166,8 @@ def estimators(draw):
     if classifies:
         labels = draw(st.sampled_from([[0, 1], [-5, 3, 8], ["no", "maybe", "是"], [False, True]]))
         y = np.array(labels)[random.integers(len(labels), size=y.shape) % max(2, min(3, rows // 3))]
-    kind = f"{draw(st.sampled_from(['Decision', 'Extra']))}Tree{'Classifier' if classifies else 'Regressor'}"
+    kind = draw(st.sampled_from(["DecisionTree", "ExtraTree"]))
+    kind += "Classifier" if classifies else "Regressor"
     estimator = getattr(sklearn_tree, kind)(
         random_state=0, max_leaf_nodes=draw(st.sampled_from([None, 3, 9]))
     )

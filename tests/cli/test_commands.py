@@ -57,7 +57,8 @@ def test_classify(run):
 def test_draw(run, tmp_path):
     (tmp_path / "rows.csv").write_text("no surfacing,flippers,fish\n1,1,yes\n0,1,no\n")
     svg = run(
-        "draw fish.txt --page 500x400 --theme dark --data rows.csv --target fish --class-names a,b --highlight 'no surfacing=0' --title Fish"
+        "draw fish.txt --page 500x400 --theme dark --data rows.csv --target fish --class-names "
+        "a,b --highlight 'no surfacing=0' --title Fish"
     )
     assert all(part in svg for part in ("<title>Fish</title>", "2 rows", "rule 1, a", "#15181D"))
     run("draw weather.txt -o tree.png --style classic")

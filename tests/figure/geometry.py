@@ -1,5 +1,7 @@
 """Rectangles, and what must hold between those of a scene."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from treekit.figure.scene import BASELINE, LEADING
@@ -43,12 +45,10 @@ def dots_along(line):
         controls = [next(points) for _ in range(3 if command == "C" else 1)]
         curve = [found[-1][-1], *controls] if command != "M" else [controls[0][None]]
         while len(curve) > 1:
-            curve = [
-                (1 - steps) * one + steps * other
-                for one, other in zip(curve, curve[1:], strict=False)
-            ]
+            curve = [(1 - steps) * one + steps * other for one, other in pairwise(curve)]
         found.append(curve[0])
     centres = np.concatenate(found)
+    centres = centres[np.hypot(*(centres - centres[-1]).T) > line.width / 2]  # Its end is square.
     return np.hstack([centres - line.width * 0.35, centres + line.width * 0.35])
 
 

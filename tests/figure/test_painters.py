@@ -71,7 +71,10 @@ def test_svg_is_flat_described_and_the_same_in_every_process():
     root = ElementTree.fromstring(svg)
     assert (root.findtext("{*}title"), "5" in root.findtext("{*}desc")) == ("打球吗", True)
     assert not any(word in svg for word in ("style", "class=", "foreignObject"))
-    script = f"import sys, treekit; sys.stdout.buffer.write(treekit.draw({WEATHER!a}, title={'打球吗'!a}).to_bytes('svg'))"
+    script = (
+        f"import sys, treekit; sys.stdout.buffer.write(treekit.draw({WEATHER!a}, "
+        f"title={'打球吗'!a}).to_bytes('svg'))"
+    )
     assert (
         subprocess.check_output(
             [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": "7"}

@@ -33,7 +33,7 @@ def _holds(label, value):
 def test_following_the_labels_gives_the_trees_own_leaf(estimator):
     for rows in (edge_rows(estimator, missing=False)[:size] for size in (5, 200)):
         rows = np.vstack([rows, [0.123] * 4])
-        root = tk.draw(estimator, data=rows, symbols=True).view.root()
+        root = tk.draw(estimator, data=rows, symbols=True, language="en").view.root()
         for row, leaf in zip(rows.tolist(), estimator.apply(rows), strict=True):
             item = root
             while item.children:

@@ -3,7 +3,10 @@ import pytest
 
 import treekit as tk
 
-NAMES = "fish_int_keys lenses play_golf bool_keys float_keys watermelon_zh prun_label entropy_keys age_bands"
+NAMES = (
+    "fish_int_keys lenses play_golf bool_keys float_keys watermelon_zh prun_label "
+    "entropy_keys age_bands"
+)
 FILES = [
     *(f"id3_{name}.txt" for name in NAMES.split()),
     "id3_stringified_keys.json",

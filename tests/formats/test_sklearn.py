@@ -106,7 +106,10 @@ def test_categories_give_a_pipeline_that_takes_the_original_columns(tmp_path):
     with pytest.raises(ValueError, match="unknown categories"):
         pipeline.predict(frame.assign(天气="雪"))
     (tmp_path / "fish.pkl").write_bytes(pickle.dumps(tk.to_sklearn(FISH)))
-    script = "import pickle, sys; m = pickle.load(open('fish.pkl', 'rb')); print(*m.predict([[1, 1], [1, 0]]), 'treekit' in sys.modules)"
+    script = (
+        "import pickle, sys; m = pickle.load(open('fish.pkl', 'rb')); print(*m.predict([[1, 1], "
+        "[1, 0]]), 'treekit' in sys.modules)"
+    )
     assert (
         subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
         == "yes no False\n"
@@ -172,6 +175,7 @@ def test_categorical_splits(kind):
 
 
 @has_categories
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 def test_a_forest_with_categorical_splits():
     train, rows = _categorical_frame(200, 0), _categorical_frame(200, 1, "new")
     forest = ensemble.RandomForestRegressor(3, categorical_features=["word"], random_state=0)

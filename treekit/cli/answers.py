@@ -12,7 +12,10 @@ from treekit.tables.delimited import write_delimited
 
 
 @click.command(
-    epilog="Examples: treekit classify tree.json rows.csv -o answers.csv\n\ntreekit classify tree.json outlook=sunny humidity=70"
+    epilog=(
+        "Examples: treekit classify tree.json rows.csv -o answers.csv\n\ntreekit classify "
+        "tree.json outlook=sunny humidity=70"
+    )
 )
 @reads_tree()
 @click.argument("inputs", metavar="ROWS | NAME=VALUE...", nargs=-1, required=True)
@@ -29,7 +32,8 @@ def classify(model: Model, inputs: tuple[str, ...], output: str | None, unknown:
     if len(inputs) > 1 or ("=" in inputs[0] and not os.path.exists(inputs[0])):
         answer = treekit.classify(model, pairs(inputs), unknown=policy)
         parts = answer if isinstance(answer, tuple) else ["" if answer is None else answer]
-        return emit(f"{','.join(map(str, parts))}\n".encode(), output)
+        emit(f"{','.join(map(str, parts))}\n".encode(), output)
+        return
     if output and output.lower().endswith((".xlsx", ".xls", ".parquet", ".json", ".jsonl")):
         raise TreekitError(f"{output}: the answers are written as CSV. Use the suffix .csv.")
     table = read_rows(inputs[0], model)

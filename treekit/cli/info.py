@@ -32,6 +32,8 @@ def info(model: Model) -> None:
         facts["classes"] = "; ".join(_listed(output.classes or ()) for output in model.outputs)
     if not isinstance(model, Forest) and model.root.rows is not None:
         facts["rows"] = model.root.rows
+    if not isinstance(model, Forest) and model.rounded:
+        facts["rounded"] = "yes: it was printed, so a value near a threshold may go the other way"
     click.echo("\n".join(f"{name + ':':<10}{value}" for name, value in facts.items()))
 
 

@@ -78,8 +78,10 @@ class Drawing:
     def to_html(self) -> str:
         """Return a web page that shows the figure and makes no requests."""
         return (
-            f'<!DOCTYPE html>\n<html lang="{LANGUAGE_TAGS[self.view.script]}">\n<meta charset="utf-8">\n'
-            f'<title>{escape(self._title)}</title>\n<body style="background: {self.view.theme.background}">\n'
+            f'<!DOCTYPE html>\n<html lang="{LANGUAGE_TAGS[self.view.script]}">\n<meta '
+            'charset="utf-8">\n'
+            f'<title>{escape(self._title)}</title>\n<body style="background: '
+            f'{self.view.theme.background}">\n'
             f"{self.to_svg()}</body>\n</html>\n"
         )
 

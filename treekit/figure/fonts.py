@@ -99,7 +99,7 @@ def font_properties(size: float, bold: bool) -> Any:
     from matplotlib.font_manager import FontProperties
 
     weight = "bold" if bold else "normal"
-    plain = dict.fromkeys(("style", "variant", "stretch"), "normal")
+    plain: dict[str, Any] = dict.fromkeys(("style", "variant", "stretch"), "normal")
     return FontProperties(family=list(matplotlib_families()), weight=weight, size=size, **plain)
 
 

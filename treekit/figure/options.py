@@ -81,9 +81,9 @@ class Options:
         if page is None or isinstance(page, str):
             check_choice("page", page and page.lower(), (None, *PAGES))
             return PAGES[page.lower()] if page else None
-        sides = list(page) if isinstance(page, Sequence) else []
+        sides: list[Any] = list(page) if isinstance(page, Sequence) else []
         if len(sides) != 2 or not all(
-            isinstance(side, Real) and 0 < side < math.inf for side in sides
+            isinstance(side, Real) and 0 < float(side) < math.inf for side in sides
         ):
             raise TreekitError(f"page is {show(page)}. Give a name, or (width, height) in points.")
         return Page(float(sides[0]), float(sides[1]))

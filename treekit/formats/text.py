@@ -1,9 +1,11 @@
 """A tree as indented text, for people to read."""
 
 from treekit.model.forest import Model, one_tree
-from treekit.model.keys import describe_branches
-from treekit.model.parts import Kind
+from treekit.model.intervals import BOTTOM, TOP, Cut, Interval
+from treekit.model.parts import Kind, Split
+from treekit.model.shown import shown_cuts
 from treekit.model.tree import Tree
+from treekit.walk.router import Router
 
 #: Deeper lines show their depth as a number, so that a long chain's text stays linear in size.
 _DEEPEST_INDENT = 50
@@ -14,19 +16,20 @@ def write(model: Model) -> str:
 
     >>> import treekit
     >>> print(treekit.load({"a": {0: "no", 1: {"b": {"<= 2": "no", "> 2": "yes"}}}}))
-    ├─ a = 0: no
-    └─ a = 1
+    ├─ a is 0: no
+    └─ a is 1
        ├─ b <= 2: no
        └─ b > 2: yes
     """
     tree = one_tree(model, "text")
     if tree.node_count == 1:
         return printable(_outcome(tree, 0))
+    shown = shown_cuts(tree, {})
     conditions: dict[int, str] = {}
     levels, last = tree.shape.level.tolist(), tree.shape.nth_child(-1)[tree.parent].tolist()
     lines, indents = [], [""]
     for node in range(tree.node_count):
-        conditions |= _conditions(tree, node)
+        conditions |= _conditions(tree, node, shown)
         if node == 0:
             continue
         level, is_last = levels[node], last[node] == node
@@ -36,24 +39,43 @@ def write(model: Model) -> str:
         depth = f"[{level}] " * (level > _DEEPEST_INDENT)
         outcome = f": {_outcome(tree, node)}" if tree.kind[node] == Kind.LEAF else ""
         lines.append(
-            f"{indent}{'└─' if is_last else '├─'} {depth}{printable(conditions.pop(node) + outcome)}"
+            f"{indent}{'└─' if is_last else '├─'} "
+            f"{depth}{printable(conditions.pop(node) + outcome)}"
         )
     return "\n".join(lines)
 
 
-def _conditions(tree: Tree, node: int) -> dict[int, str]:
+def _conditions(tree: Tree, node: int, shown: dict[int, dict[float, Cut]]) -> dict[int, str]:
     if tree.kind[node] == Kind.LEAF:
         return {}
-    split = tree.split(node)
-    name = (
-        (tree.text[node] or "") if split.feature is None else tree.feature_names[tree.feature[node]]
-    )
-    return {
-        child: f"{name} {'' if branch.upper and text[0] in '<>' else 'in ' if branch.upper else '= '}{text}"
-        for child, branch, text in zip(
-            tree.shape.children(node), split.branches, describe_branches(split), strict=True
+    split, children, feature = tree.split(node), tree.shape.children(node), tree.feature.item(node)
+    if split.feature is None:
+        name = tree.text[node] or "?"
+        return {child: f"{name} → {tree.label[child] or ''}".rstrip() for child in children}
+    name, texts = tree.feature_names[feature], {}
+    for child, branch, stretches in zip(
+        children, split.branches, _stretches(tree, split, shown.get(feature, {})), strict=True
+    ):
+        parts = [f"{'' if text[0] in '<>' else 'in '}{text}" for text in map(str, stretches)]
+        values = [*map(str, branch.categories)]
+        values += ["any other"] * (
+            branch.other and not (values and tree.features[feature].exhaustive)
         )
-    }
+        # A route for missing values is noise where none were ever met.
+        values += ["missing"] * (
+            branch.missing and (tree.features[feature].gaps or not (parts or values))
+        )
+        texts[child] = f"{name} {'' if parts else 'is '}{' or '.join(parts + values)}"
+    return texts
+
+
+def _stretches(tree: Tree, split: Split, shown: dict[float, Cut]) -> list[list[Interval]]:
+    """Return each branch's numbers, with the cuts as a reader is to see them."""
+    intervals: list[list[Interval]] = [[] for _ in split.branches]
+    router, lower = Router(split, float32=tree.float32), BOTTOM
+    for at, bound in zip(router.ascending, router.bounds, strict=True):
+        intervals[at].append(Interval(lower, lower := shown.get(bound, TOP)))
+    return intervals
 
 
 def _outcome(tree: Tree, node: int) -> str:

@@ -1,13 +1,16 @@
 """Build a `Tree` from a source that is read one node at a time."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from treekit.errors import TreekitError, show
 from treekit.model.checks import MAX_FEATURES
+from treekit.model.columns import COLUMNS
 from treekit.model.header import Header
 from treekit.model.parts import (
     NONE,
@@ -29,6 +32,8 @@ class Step(NamedTuple):
     split: Split | None
     children: Sequence[Any] = ()
     answer: Any = None
+    #: Entries for further arrays of the tree, such as its "text" or "rows".
+    facts: Mapping[str, Any] = MappingProxyType({})
 
 
 class Cursor(NamedTuple):
@@ -71,7 +76,7 @@ def as_feature(key: Any) -> str | int:
 
 def branch_columns(branches: Sequence[Branch]) -> dict[str, Any]:
     """Return the arrays of a `Tree` that hold these branches."""
-    uppers, categories, missing, other, labels = zip(*branches, strict=True)
+    uppers, categories, missing, other, labels, also = zip(*branches, strict=True)
     return {
         "upper": [np.nan if cut is None else cut.number for cut in uppers],
         "closed": [cut is not None and cut.closed for cut in uppers],
@@ -79,6 +84,7 @@ def branch_columns(branches: Sequence[Branch]) -> dict[str, Any]:
         "missing": missing,
         "other": other,
         "label": labels,
+        "also": [cuts or None for cuts in also],
     }
 
 
@@ -91,6 +97,7 @@ class Builder:
         self._kinds: list[Kind] = []
         self._features: list[str | int | None] = []
         self._answers: list[Any] = []
+        self._facts: dict[str, dict[int, Any]] = defaultdict(dict)
         self._gaps: set[str | int | None] = set()
 
     def add(self, parent: int, branch: Branch, step: Step) -> int:
@@ -100,6 +107,8 @@ class Builder:
         self._kinds.append(step.split.kind if step.split else Kind.LEAF)
         self._features.append(step.split.feature if step.split else None)
         self._answers.append(step.answer)
+        for name, value in step.facts.items():
+            self._facts[name][len(self.parents) - 1] = value
         if branch.missing:
             self._gaps.add(self._features[parent])
         return len(self.parents) - 1
@@ -117,6 +126,8 @@ class Builder:
                 at
             )
         outputs, answer = encode_answers(self._answers, header.outputs if header else None)
+        for name, known in self._facts.items():
+            more[name] = [known.get(node, COLUMNS[name].blank) for node in range(len(self.parents))]
         if "shares" in more:
             added = max(len(output.classes or ()) for output in outputs) - more["shares"].shape[2]
             more["shares"] = np.pad(more["shares"], ((0, 0), (0, 0), (0, added)))
@@ -177,7 +188,8 @@ def encode_answers(
     widths = sorted({*map(len, given), *([len(known)] if known else [])}) or [1]
     if len(widths) > 1:
         raise TreekitError(
-            f"one answer has {widths[0]} outputs and another {widths[-1]}. Give each the same number."
+            f"one answer has {widths[0]} outputs and another {widths[-1]}. Give each the "
+            "same number."
         )
     labels = [label for answer in given for label in answer]
     others = [label for label in labels if type(label) not in (int, float) or float(label) != label]

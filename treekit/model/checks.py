@@ -72,7 +72,7 @@ def _check_nodes(tree: Tree) -> None:
     )
     _refuse(
         tree,
-        ~leaf & (asks == (tree.goal is not None)),
+        ~leaf & (np.isin(tree.kind, (Kind.DECISION, Kind.CHANCE)) != (tree.goal is not None)),
         "decision and chance nodes belong in a tree with a goal, and splits in one without.",
     )
     ascending = tree.ids.dtype != object and np.all(tree.ids[1:] > tree.ids[:-1])
@@ -89,7 +89,8 @@ def _check_branches(tree: Tree) -> None:
         (has_cut & ~numeric)
         | (has_categories & ~categorical)
         | (tree.missing & ~(numeric | categorical)),
-        "its branch does not suit its parent. A numeric split takes cuts, a categorical one values.",
+        "its branch does not suit its parent. A numeric split takes cuts, a "
+        "categorical one values.",
     )
     _refuse(
         tree,
@@ -121,13 +122,21 @@ def _check_cuts(tree: Tree) -> None:
         (tree.kind == Kind.NUMERIC) & (tops != 1),
         "exactly one branch must take the numbers above all cuts. Check the branches' limits.",
     )
-    wide = np.flatnonzero(tree.has("upper") & (tree.shape.child_count[tree.parent] > 2))
-    cuts = np.array([tree.upper[wide], tree.closed[wide], tree.parent[wide]])
-    cuts = cuts[:, np.lexsort(cuts)]
-    repeated = (cuts[:, 1:] == cuts[:, :-1]).all(axis=0)
-    _refuse(
-        tree, cuts[2, 1:][repeated].astype(np.intp), "two branches have the same cut. Remove one."
-    )
+    for node in np.flatnonzero(tree.has("also")).tolist():
+        cuts = tree.branch(node).cuts
+        if (
+            not cuts
+            or list(cuts) != sorted(cuts)
+            or not np.isfinite([cut.number for cut in cuts[:-1]]).all()
+        ):
+            _refuse(tree, [node], "its further cuts must be finite, ascending and below its own.")
+    if tree.has("also").any() or tree.shape.child_count.max() > 2:
+        nodes, numbers, closed, _ = tree.cuts
+        keys = np.array([tree.parent[nodes], numbers, closed])
+        repeated = (keys[:, 1:] == keys[:, :-1]).all(axis=0)
+        _refuse(
+            tree, tree.parent[nodes[1:][repeated]], "two branches have the same cut. Remove one."
+        )
 
 
 def _check_categories(tree: Tree) -> None:

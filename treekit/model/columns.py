@@ -26,6 +26,7 @@ COLUMNS = {
     "text": Column(object, None),
     "upper": Column(np.float64, np.nan),
     "closed": Column(np.bool_, False),
+    "also": Column(object, None),
     "categories": Column(object, None),
     "missing": Column(np.bool_, False),
     "other": Column(np.bool_, False),
@@ -43,6 +44,8 @@ COLUMNS = {
 
 def as_column(name: str, values: Any) -> NDArray[Any]:
     """Copy values into an array of the column's type."""
+    if isinstance(values, np.ndarray) and not any(values.strides) and not values.flags.writeable:
+        return values  # A blank column stays one.
     if name == "ids":
         if isinstance(values, np.ndarray):
             return values.copy()
@@ -62,6 +65,8 @@ def blank_column(name: str, *shape: int) -> NDArray[Any]:
 
 def present(name: str, column: NDArray[Any]) -> NDArray[np.bool_]:
     """Tell for each node whether it has an entry in a column."""
+    if column.strides[0] == 0 and len(column) > 1:  # A blank column.
+        return np.full(len(column), present(name, column[:1])[0])
     if column.dtype != np.float64:
         return np.asarray(column != COLUMNS[name].blank)
     if not column.size:
@@ -80,7 +85,7 @@ def _typed_entry(entry: object) -> object:
     return list(map(typed, entry)) if isinstance(entry, tuple) else entry
 
 
-def in_preorder(columns: Mapping[str, Any], name: Callable[[int], str]) -> dict[str, NDArray[Any]]:
+def in_preorder(columns: Mapping[str, Any], name: Callable[[int], str]) -> dict[str, Any]:
     """Renumber nodes that a source lists in some other order. Siblings keep their order."""
     arrays = {key: as_column(key, values) for key, values in columns.items()}
     shape = Shape(arrays["parent"])

@@ -78,10 +78,3 @@ def tiles(intervals: Sequence[Interval]) -> bool:
         and all(interval.lower < interval.upper for interval in ordered)
         and all(one.upper == following.lower for one, following in pairwise(ordered))
     )
-
-
-def intervals_below(uppers: Sequence[Cut | None]) -> list[Interval | None]:
-    """Give each branch the numbers between its own cut and the next cut down."""
-    cuts = sorted(cut for cut in uppers if cut is not None)
-    lower = dict(zip(cuts, [BOTTOM, *cuts], strict=False))
-    return [None if cut is None else Interval(lower[cut], cut) for cut in uppers]

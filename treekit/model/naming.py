@@ -81,7 +81,9 @@ def _relabel(output: Output, names: Any) -> Output:
     classes = output.classes or ()
     if isinstance(names, Mapping):
         # Keys typed on a command line or read from JSON are text.
-        new = {spelled_number(key): name for key, name in names.items() if isinstance(key, str)}
+        new: dict[Any, Any] = {
+            spelled_number(key): name for key, name in names.items() if isinstance(key, str)
+        }
         new |= {plain(key): name for key, name in names.items()}
         if not any(label in new for label in classes):
             raise TreekitError(

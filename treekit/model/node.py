@@ -23,7 +23,7 @@ class Node:
     @property
     def id(self) -> int | str:
         """The id that `apply` gives for this node."""
-        return self.tree.ids.item(self.index)  # type: ignore[no-any-return]
+        return self.tree.ids.item(self.index)
 
     @property
     def is_leaf(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, NamedTuple, TypeAlias
 
-from treekit.model.intervals import Cut
+from treekit.model.intervals import BOTTOM, Cut, Interval
 from treekit.model.values import Category, Label, typed
 
 #: Stands for "no node" and "no feature" in integer arrays.
@@ -25,6 +25,8 @@ class Kind(IntEnum):
     CATEGORICAL = 2
     DECISION = 3
     CHANCE = 4
+    #: A split known only by its words. It can be measured and drawn, but not walked.
+    DESCRIBED = 5
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,12 @@ class Feature:
     gaps: bool = False
     #: The branches list every category met in training, so "any other" means a new one.
     exhaustive: bool = False
+    #: What the source puts in place of a missing value. The routes already follow from it.
+    imputed: Label | None = None
+    #: The value for a mapping that lacks the feature's key. Without one, the key is needed.
+    default: Label | None = None
+    #: How far rounding in the source's preprocessing may have moved the cuts.
+    noise: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +74,13 @@ class Branch(NamedTuple):
     other: bool = False
     #: The source's own words for the branch.
     label: str | None = None
+    #: Lower cuts, in order, if the branch takes several separate stretches of numbers.
+    also: tuple[Cut, ...] = ()
+
+    @property
+    def cuts(self) -> tuple[Cut, ...]:
+        """The upper cut of each stretch of numbers that the branch takes."""
+        return (*self.also, self.upper) if self.upper else ()
 
 
 class Split(NamedTuple):
@@ -75,6 +90,19 @@ class Split(NamedTuple):
     #: A name or a position; None for a decision or a chance node.
     feature: str | int | None
     branches: Sequence[Branch]
+
+    def stretches(self) -> list[tuple[Cut, int]]:
+        """Return each cut from low to high, with the position of the branch below it."""
+        return sorted((cut, at) for at, branch in enumerate(self.branches) for cut in branch.cuts)
+
+    def intervals(self) -> list[list[Interval]]:
+        """Return the numbers that each branch takes."""
+        intervals: list[list[Interval]] = [[] for _ in self.branches]
+        lower = BOTTOM
+        for cut, at in self.stretches():
+            intervals[at].append(Interval(lower, cut))
+            lower = cut
+        return intervals
 
 
 def feature_label(feature: str | int) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from treekit.model.intervals import BOTTOM, TOP, Interval, intervals_below
+from treekit.model.intervals import BOTTOM, TOP, Interval
 from treekit.model.parts import NONE, Kind
 from treekit.model.tree import Tree
 from treekit.model.values import Category
@@ -12,6 +12,7 @@ from treekit.model.values import Category
 class Reach(NamedTuple):
     """The values of one feature that can get to a node."""
 
+    #: From the lowest number that can to the highest.
     numbers: Interval = Interval(BOTTOM, TOP)
     #: The categories that can, or with `other`, the only ones that cannot.
     categories: tuple[Category, ...] = ()
@@ -43,12 +44,11 @@ def reaches(tree: Tree) -> Iterator[tuple[int, Reach]]:
 
 
 def _narrowed(tree: Tree, node: int, before: Reach) -> Iterator[Reach]:
-    kind, _, branches = tree.split(node)
-    intervals = intervals_below([branch.upper for branch in branches])
-    for branch, interval in zip(branches, intervals, strict=True):
+    kind, _, branches = split = tree.split(node)
+    for branch, intervals in zip(branches, split.intervals(), strict=True):
         numbers, categories, other = before[:3]
         if kind == Kind.NUMERIC:
-            lower, upper = interval or (TOP, BOTTOM)
+            lower, upper = (intervals[0].lower, intervals[-1].upper) if intervals else (TOP, BOTTOM)
             numbers = Interval(max(lower, numbers.lower), min(upper, numbers.upper))
         elif branch.other:
             taken = dict.fromkeys(v for b in branches if b is not branch for v in b.categories)

@@ -27,7 +27,7 @@ class Shape:
     def children(self, node: int) -> list[int]:
         """Return one node's children."""
         start = self.child_start[node]
-        return self.by_parent[start : start + self.child_count[node]].tolist()  # type: ignore[no-any-return]
+        return self.by_parent[start : start + self.child_count[node]].tolist()
 
     def nth_child(self, position: int) -> Nodes:
         """Return every node's child at one position; -1 is the last. NONE where there is none."""

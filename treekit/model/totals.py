@@ -12,7 +12,7 @@ from treekit.model.tree import Tree
 def subtree_sums(tree: Tree, values: NDArray[np.float64]) -> NDArray[np.float64]:
     """Add up one value for each node over each subtree."""
     running = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0)])
-    return running[tree.shape.end] - running[:-1]  # type: ignore[no-any-return]
+    return running[tree.shape.end] - running[:-1]
 
 
 def node_sizes(tree: Tree) -> NDArray[np.float64]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,15 @@ _T = TypeVar("_T")
 _ABSENT: Any = None
 
 
+class Cuts(NamedTuple):
+    """One entry for each stretch of numbers: its branch's node, and its upper cut and bound."""
+
+    node: NDArray[np.intp]
+    number: NDArray[np.float64]
+    closed: NDArray[np.bool_]
+    bound: NDArray[np.float64]
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Tree(Header):
     """A decision tree, as `treekit.load` returns it.
@@ -33,6 +42,8 @@ class Tree(Header):
 
     #: Values are rounded to float32 before they meet a cut.
     float32: bool = False
+    #: The source was printed, so its cuts and numbers may have been rounded.
+    rounded: bool = False
     #: What `impurity` measures, such as "gini".
     criterion: str | None = None
 
@@ -40,12 +51,13 @@ class Tree(Header):
     kind: NDArray[np.uint8]
     #: The position in `features` of what a split asks about.
     feature: NDArray[np.intp] = _ABSENT
-    #: The name of a node in decision analysis.
+    #: The words of a node that has no feature or answer to go by.
     text: NDArray[np.object_] = _ABSENT
 
     # The branch that leads into each node; see `Branch`.
     upper: NDArray[np.float64] = _ABSENT
     closed: NDArray[np.bool_] = _ABSENT
+    also: NDArray[np.object_] = _ABSENT
     categories: NDArray[np.object_] = _ABSENT
     missing: NDArray[np.bool_] = _ABSENT
     other: NDArray[np.bool_] = _ABSENT
@@ -104,6 +116,19 @@ class Tree(Header):
         bounds.flags.writeable = False
         return bounds
 
+    @cached_property
+    def cuts(self) -> Cuts:
+        """Every numeric branch's cuts, from low to high within each split."""
+        nodes = np.flatnonzero(self.has("upper"))
+        cuts: Any = Cuts(nodes, self.upper[nodes], self.closed[nodes], self.bounds[nodes])
+        several = np.flatnonzero(self.has("also")).tolist()
+        if more := [(node, *cut) for node in several for cut in self.also[node]]:
+            owners, numbers, closed = zip(*more, strict=True)
+            bounds = exact_bounds(numbers, closed, float32=self.float32)
+            cuts = Cuts._make(map(np.append, cuts, (owners, numbers, closed, bounds)))
+        order = np.lexsort((cuts.closed, cuts.number, self.parent[cuts.node]))
+        return Cuts(*(part[order] for part in cuts))
+
     @property
     def node_count(self) -> int:
         """The number of splits and leaves."""
@@ -142,6 +167,7 @@ class Tree(Header):
             self.missing.item(node),
             self.other.item(node),
             self.label[node],
+            self.also[node] or (),
         )
 
     def split(self, node: int) -> Split:
@@ -156,9 +182,9 @@ class Tree(Header):
     def derived(self, make: Callable[[Tree], _T]) -> _T:
         """Return `make(self)`, computed once: the tree never changes."""
         try:
-            return self._derived[make]  # type: ignore[no-any-return]
+            return self._derived[make]
         except KeyError:
-            return self._derived.setdefault(make, make(self))  # type: ignore[no-any-return]
+            return self._derived.setdefault(make, make(self))
 
     def _arguments(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self) if part.init}

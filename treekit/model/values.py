@@ -83,3 +83,15 @@ def number_text(number: float) -> str:
     ('30', '2.45')
     """
     return repr(float(number)).removesuffix(".0")
+
+
+def rounded(number: float, digits: int) -> float:
+    """Round to some significant digits, keeping every digit before the point.
+
+    >>> rounded(0.012345, 3), rounded(12345.6, 3)
+    (0.0123, 12346.0)
+    """
+    if 10 ** (digits - 1) <= abs(number) < 1e15:
+        return float(round(number))
+    short = float(f"{number:.{digits}g}")
+    return short if math.isfinite(short) else number

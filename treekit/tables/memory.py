@@ -45,7 +45,7 @@ class Sparse(Table):
 
     def column(self, position: int, categories: Collection[Any] = ()) -> NDArray[Any]:
         """Return one column, dense."""
-        return self.matrix[:, [position]].toarray().ravel()  # type: ignore[no-any-return]
+        return self.matrix[:, [position]].toarray().ravel()
 
 
 def as_array(values: Any) -> NDArray[Any]:
@@ -70,7 +70,8 @@ def as_table(rows: Any) -> Table | list[Any]:
         return _from_frame(rows)
     if not isinstance(rows, Iterable) or isinstance(rows, bytes):
         raise TreekitError(
-            f"{show(rows)} is not a table. Give an array, a data frame, a list of samples or a path."
+            f"{show(rows)} is not a table. Give an array, a data frame, a list of "
+            "samples or a path."
         )
     return list(rows)
 

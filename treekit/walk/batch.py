@@ -99,7 +99,7 @@ class Batch:
             direct = self._direct is not None
             numbers = self._encoded(block) if self._direct is None else self._direct[block]
             if numbers is not None:
-                return self._step(numbers, self._packed.slots(numbers.dtype, by_feature=direct))  # type: ignore[no-any-return]
+                return self._step(numbers, self._packed.slots(numbers.dtype, by_feature=direct))
         end, nodes = self._tree.derived(PlainWalker).end, []
         try:
             for sample in self._samples(block):
@@ -134,7 +134,9 @@ class Batch:
         for target, (feature, coded) in zip(numbers, self._packed.inputs, strict=True):
             values = columns[feature]
             encoded = (
-                _codes(values, self._packed.categories[feature]) if coded else as_numbers(values)
+                _codes(values, self._packed.categories[feature], self._packed.keys)
+                if coded
+                else as_numbers(values)
             )
             if encoded is None:
                 return None
@@ -157,10 +159,12 @@ def as_numbers(values: NDArray[Any]) -> NDArray[Any] | None:
     return np.array(numbers, np.float64)
 
 
-def _codes(values: NDArray[Any], matcher: Matcher) -> NDArray[np.float64] | None:
+def _codes(values: NDArray[Any], matcher: Matcher, keys: set[str]) -> NDArray[np.float64] | None:
     @cache
     def code(value: Any) -> float:
         found = matcher.find(value)
+        if found is None and (isinstance(value, tuple | frozenset | bytes) or value in keys):
+            raise TypeError
         return found if found is not None else np.nan if is_missing(value) else -1
 
     if values.dtype != object:
@@ -168,7 +172,7 @@ def _codes(values: NDArray[Any], matcher: Matcher) -> NDArray[np.float64] | None
         return np.array([code(value) for value in distinct], np.float64)[where]
     try:
         return np.fromiter(map(code, values), np.float64, len(values))
-    except TypeError:  # A value that cannot be hashed.
+    except TypeError:  # Several values in one cell, or a branch's key: the plain walker decides.
         return None
 
 

@@ -44,7 +44,7 @@ def _scores(forest: Forest, rows: Any) -> NDArray[np.float64]:
         return sum(results.padded_shares(tree, table) for tree in forest) / len(forest)  # type: ignore[return-value]
     if forest.combine == "mean":
         total: Any = sum(results.predict(tree, table) for tree in forest)
-        return total.reshape(-1, len(forest.outputs)) / len(forest)  # type: ignore[no-any-return]
+        return total.reshape(-1, len(forest.outputs)) / len(forest)
     scores: list[Any] = list(forest.base)
     for tree, group in zip(forest, forest.groups, strict=True):
         scores[group] = scores[group] + forest.scale * results.predict(tree, table)

@@ -15,7 +15,8 @@ def check_width(model: Header, width: int) -> None:
     """Refuse values without names, unless their order and number are the model's."""
     if model.order == "unknown":
         raise TreekitError(
-            f"the values have no names, and the tree knows its features ({listing(model.feature_names)}) "
+            "the values have no names, and the tree knows its features "
+            f"({listing(model.feature_names)}) "
             "by name only. Name the values, or give their order with feature_names."
         )
     needed = len(model.features)
@@ -66,7 +67,7 @@ def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
             )
         names, values = table.names, [table.column(at)[0] for at in range(table.width)]
     else:
-        names, values = _names_and_values(sample)
+        names, values = _names_and_values(model, sample)
     if names is not None and not _are_positions(names):
         named = dict(zip(names, values, strict=True))
         if model.is_named or all(name in named for name in model.feature_names):
@@ -75,7 +76,7 @@ def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
     return values
 
 
-def _names_and_values(sample: Any) -> tuple[Sequence[Any] | None, list[Any]]:
+def _names_and_values(model: Header, sample: Any) -> tuple[Sequence[Any] | None, list[Any]]:
     if hasattr(sample, "keys") and hasattr(sample, "tolist"):  # A pandas Series.
         return list(sample.keys()), sample.tolist()
     if isinstance(sample, np.void) and sample.dtype.names:
@@ -89,14 +90,21 @@ def _names_and_values(sample: Any) -> tuple[Sequence[Any] | None, list[Any]]:
     elif isinstance(sample, Sequence) and not isinstance(sample, str | bytes):
         return None, list(sample)
     raise TreekitError(
-        f"{show(sample)} is not one sample. Give a mapping from feature to value, or a list of "
-        "values; for many samples, use predict."
+        f"{show(sample)} is not one sample. Give the values of the features "
+        f"({listing(model.feature_names)}) as a mapping or a list; for many samples, use predict."
     )
 
 
 def find_value(model: Header, sample: Mapping[Any, Any], feature: int) -> Any:
     """Return a feature's value from a mapping that does not have its exact key."""
     names, name = list(sample), model.feature_names[feature]
+    if (default := model.features[feature].default) is not None:
+        if paired := [key for key in names if isinstance(key, str) and key.startswith(f"{name}=")]:
+            raise TreekitError(
+                f"the key {show(paired[0])} was taken for the feature {show(name)} and a value. "
+                "Load the Pipeline with fold=False."
+            )
+        return default
     finder = NameFinder(names, model.feature_names)
     found = finder.find(name)
     if found is None and not model.is_named:
@@ -119,8 +127,13 @@ def samples_as_table(model: Header, samples: Sequence[Any]) -> Table:
         row if isinstance(row, Mapping) else dict(zip(model.feature_names, row, strict=False))
         for row in rows
     ]
-    names = list({name: None for row in named for name in row})
-    return Table(names, [[row.get(name) for row in named] for name in names], len(named))
+    defaults: dict[Any, Any] = {
+        part.name: part.default for part in model.features if part.default is not None
+    }
+    names = list({name: None for row in named for name in row} | defaults)
+    return Table(
+        names, [[row.get(name, defaults.get(name)) for row in named] for name in names], len(named)
+    )
 
 
 def value_of(model: Header, sample: Any, feature: int) -> Any:

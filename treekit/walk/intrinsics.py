@@ -3,12 +3,15 @@
 They use LLVM's portable vectors, so they suit any processor.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+_intrinsic: Callable[[Any], Any] = intrinsic
 
 TILE = 4
 _INT32 = ir.IntType(32)
@@ -20,9 +23,9 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, indices: list[An
     )
 
 
-@intrinsic
+@_intrinsic
 def transpose_tile(_: Any, rows: Any, row: Any, column: Any, block: Any, place: Any) -> Any:
-    """Do `block[column : column + 4, place : place + 4] = rows[row : row + 4, column : column + 4].T`.
+    """Copy the 4 by 4 values at `rows[row, column]`, transposed, to `block[column, place]`.
 
     In both arrays, the values of a row must lie side by side.
     """
@@ -55,7 +58,7 @@ def transpose_tile(_: Any, rows: Any, row: Any, column: Any, block: Any, place: 
     return types.void(rows, types.intp, types.intp, block, types.intp), build
 
 
-@intrinsic
+@_intrinsic
 def prefetch(_: Any, address: Any) -> Any:
     """Start fetching the memory at an address. Any address is safe."""
 

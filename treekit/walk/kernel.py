@@ -21,7 +21,8 @@ _STEPS_BETWEEN_CHECKS = 6
 _CACHE_LINE = 64
 
 #: For functions that only the kernel calls. Without wrappers for Python they compile sooner.
-_part = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_WITHOUT_WRAPPERS: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_part: Callable[[Any], Any] = numba.njit(**_WITHOUT_WRAPPERS)
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
@@ -89,7 +90,7 @@ def _transposed_without_gaps(rows: Any, block: Any) -> bool:
 def _sweep(
     rows: Any, values: Any, busy: Any, offset: Any, bound: Any, low: Any, slots: Any, spare: Any
 ) -> None:
-    """Put each busy slot's question to the whole block, in vector code, and fetch the next block."""
+    """Put each busy slot's question to the whole block, and meanwhile fetch the next block."""
     ahead = np.intp(rows.ctypes.data) + BLOCK * rows.strides[0]
     lines = BLOCK * abs(rows.strides[0]) // _CACHE_LINE // max(len(busy), 1) + 1
     for slot in busy:

@@ -1,6 +1,5 @@
 """Walk a source that has not been loaded, reading only the nodes on the sample's path."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -27,7 +26,7 @@ def walk_source(cursor: Cursor, sample: Any, names: Sequence[str] | None) -> Any
         while True:
             following = cursor.jump(node, value_of) if cursor.jump else None
             if following is None:
-                split, children, answer = cursor.read(node)
+                split, children, answer, _ = cursor.read(node)
                 if split is None:
                     return answer
                 branch = _branch(split, value_of(split.feature), cursor.float32)
@@ -44,19 +43,15 @@ def walk_source(cursor: Cursor, sample: Any, names: Sequence[str] | None) -> Any
 
 
 def _branch(split: Split, value: Any, float32: bool) -> int | None:
-    if split.kind == Kind.NUMERIC:
-        number = value if type(value) is float else as_number(value)
-        if number is None or (float32 and abs(number) > _LARGEST_FLOAT32):
-            return None
-        value = float(np.float32(number)) if float32 else number
-        cut = split.branches[0].upper
-        if len(split.branches) == 2 and split.branches[1].upper == TOP and cut and value == value:
-            return int(value > cut.number if cut.closed else value >= cut.number)
-    elif split.kind != Kind.CATEGORICAL:
-        return None
-    cuts = [branch.upper or TOP for branch in split.branches]
-    bounds = [number if closed else math.nextafter(number, -math.inf) for number, closed in cuts]
-    return Router(split, bounds).route(value)
+    number = value if type(value) is float else as_number(value)
+    if split.kind == Kind.NUMERIC and len(split.branches) == 2 and number is not None:
+        low, high = split.branches
+        if low.upper and high.upper == TOP and not high.also and abs(number) < _LARGEST_FLOAT32:
+            number = float(np.float32(number)) if float32 else number
+            return int(
+                number > low.upper.number if low.upper.closed else number >= low.upper.number
+            )
+    return None if split.feature is None else Router(split, float32=float32).route(value)
 
 
 def _lookup(

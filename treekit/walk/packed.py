@@ -63,6 +63,8 @@ class Packed:
         self.categories = tree.derived(feature_categories)
         #: Each column of the walker's input: a feature, and whether it holds category codes.
         self.inputs: list[tuple[int, bool]] = []
+        #: The source's own words for branches, which a value may be instead of a category.
+        self.keys: set[str] = set(tree.label[tree.has("label")])
         self._gaps = {
             feature: [code for value, code in matcher.exact.items() if is_missing(value)]
             for feature, matcher in self.categories.items()

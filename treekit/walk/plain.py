@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ def halves(tree: Tree) -> Halves:
     swapped = tree.upper[first] == np.inf
     low, high = np.where(swapped, second, first), np.where(swapped, first, second)
     two_way = (tree.shape.child_count == 2) & (tree.upper[high] == np.inf)
+    two_way[tree.parent[tree.has("also")]] = False
     return Halves(np.where(two_way, tree.bounds[low], np.nan), low, high)
 
 
@@ -42,6 +44,24 @@ def check_walkable(tree: Tree) -> None:
     """Refuse a tree that asks no questions of a sample."""
     if tree.goal:
         raise TreekitError("this tree weighs decisions and takes no samples. Draw it instead.")
+    if (node := tree.derived(_first_in_words)) is not None:
+        what = (
+            "is not an answer that can be worked out"
+            if tree.kind[node] == Kind.LEAF
+            else "does not say which values take which branch"
+        )
+        raise TreekitError(
+            f"node {show(tree.ids.item(node))}: {show(tree.text[node] or '')} {what}. The "
+            "tree can be "
+            "measured, drawn and saved, but not classified with."
+        )
+
+
+def _first_in_words(tree: Tree) -> int | None:
+    worded = (tree.kind == Kind.DESCRIBED) | (
+        tree.has("text") & ~tree.has("feature") & ~tree.has("answer")
+    )
+    return int(worded.argmax()) if worded.any() else None
 
 
 class PlainWalker:
@@ -80,9 +100,8 @@ class PlainWalker:
     def router(self, node: int) -> tuple[Router, list[int]]:
         """Return a split's router, and the child at the end of each branch."""
         if node not in self._routers:
-            children = self._tree.shape.children(node)
-            bounds = self._tree.bounds[children].tolist()
-            self._routers[node] = Router(self._tree.split(node), bounds), children
+            router = Router(self._tree.split(node), float32=self._tree.float32)
+            self._routers[node] = router, self._tree.shape.children(node)
         return self._routers[node]
 
     def end(self, sample: Any) -> int:
@@ -157,6 +176,6 @@ def _place(tree: Tree, node: int) -> str:
     steps = [
         f"{tree.feature_names[tree.feature[parent]]}: "
         f"{describe_branches(tree.split(parent))[tree.shape.children(parent).index(child)]}"
-        for parent, child in list(zip(path, path[1:], strict=False))[-3:]
+        for parent, child in list(pairwise(path))[-3:]
     ]
     return f"node {show(tree.ids.item(node))} (after {', '.join(steps)})" if steps else "the root"

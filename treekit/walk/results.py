@@ -113,7 +113,7 @@ def _answers_or_none(tree: Tree) -> NDArray[Any]:
 
 
 def _answered_leaves(tree: Tree) -> NDArray[np.bool_]:
-    return (tree.kind == Kind.LEAF) & tree.has("answer")  # type: ignore[no-any-return]
+    return (tree.kind == Kind.LEAF) & tree.has("answer")
 
 
 def _unanswered(tree: Tree) -> NDArray[np.bool_] | None:

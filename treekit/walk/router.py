@@ -1,14 +1,14 @@
 """Which branch of one split a value takes. Every walker follows these rules."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 from treekit.errors import listing, show
-from treekit.model.intervals import intervals_below, parse_interval
-from treekit.model.keys import OR_MISSING, describe_branches
+from treekit.model.float32 import exact_bounds
+from treekit.model.keys import OR_MISSING, describe_branches, parse_intervals
 from treekit.model.parts import Kind, Split
 from treekit.model.values import Category, is_missing, plain, spelled_number
 
@@ -60,9 +60,9 @@ class Matcher:
 
 
 class Router:
-    """Routes values at one split. `bounds` has the last float64 that each branch takes."""
+    """Routes values at one split."""
 
-    def __init__(self, split: Split, bounds: Sequence[float]) -> None:
+    def __init__(self, split: Split, *, float32: bool = False) -> None:
         self.split = split
         numbered = list(enumerate(split.branches))
         self.missing = next((at for at, branch in numbered if branch.missing), None)
@@ -70,16 +70,25 @@ class Router:
         self.matcher = Matcher(
             (value, at) for at, branch in numbered for value in branch.categories
         )
-        #: The numeric branches from low to high, and the bound of each.
-        self.ascending = [at for _, at in sorted((b.upper, at) for at, b in numbered if b.upper)]
-        self.bounds = [bounds[at] for at in self.ascending]
+        self._keys = {branch.label: at for at, branch in numbered if branch.label}
+        stretches = split.stretches()
+        #: The branch of each stretch of numbers from low to high, and the last float64 in it.
+        self.ascending = [at for _, at in stretches]
+        self.bounds: list[float] = []
+        if stretches:
+            numbers, closed = zip(*(cut for cut, _ in stretches), strict=True)
+            self.bounds = exact_bounds(numbers, closed, float32=float32).tolist()
 
     def route(self, value: Any) -> int | None:
         """Return the position of the branch that takes a value, or None if none does."""
         if self.split.kind == Kind.CATEGORICAL:
             if (found := self.matcher.find(value)) is not None:
                 return found
-            return self.missing if is_missing(value) else self.other
+            if is_missing(value):
+                return self.missing
+            if isinstance(value, str):
+                return self._keys.get(value, self.other)
+            return None if isinstance(value, Collection) else self.other
         number = as_number(value)
         if number is None:
             return self._spelled_condition(value)
@@ -88,11 +97,9 @@ class Router:
         )
 
     def _spelled_condition(self, value: Any) -> int | None:
-        interval = (
-            parse_interval(value.removesuffix(OR_MISSING)) if isinstance(value, str) else None
-        )
-        intervals = intervals_below([branch.upper for branch in self.split.branches])
-        return intervals.index(interval) if interval and interval in intervals else None
+        spelled = parse_intervals(value.removesuffix(OR_MISSING)) if isinstance(value, str) else []
+        intervals = self.split.intervals()
+        return intervals.index(spelled) if spelled and spelled in intervals else None
 
     def why_not(self, name: str, value: Any) -> str:
         """Say why a value of the named feature has no branch."""

@@ -134,7 +134,9 @@ def fold_to_fit(view: View, root: Item, room: Room, measure: Callable[[Item], Bl
     )
     if not room.holds((fitted := attempt(steps)).block):
         raise TreekitError(
-            f"the page is too small: even folded, the figure needs {fitted.block.width + 2 * MARGIN:.0f} by "
-            f"{fitted.block.height + 2 * MARGIN:.0f} points at 8 pt type. Give a larger page, or none."
+            "the page is too small: even folded, the figure needs "
+            f"{fitted.block.width + 2 * MARGIN:.0f} by "
+            f"{fitted.block.height + 2 * MARGIN:.0f} points at 8 pt type. Give a larger "
+            "page, or none."
         )
     return fitted

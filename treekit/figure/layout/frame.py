@@ -41,7 +41,7 @@ def text_block(paragraph: Paragraph, colour: str) -> Block:
 
 
 def framed(sheet: Sheet, root: Item, body: Block, start: str, room: float | None) -> Block:
-    """Surround a tree with its captions. `start` says how to read it; `room` is the page's width."""
+    """Add a tree's captions. `start` says how to read it; `room` is the page's width."""
     view, theme, wrapped = sheet.view, sheet.theme, sheet.type.wrapped
     width = min(max(body.width, _NARROWEST_TEXT), room or _WIDEST_TEXT)
     title = visible(view.options.title) if view.options.title else ""

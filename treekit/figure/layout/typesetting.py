@@ -70,7 +70,7 @@ class Typesetter:
         in_full: str = "",
         stretch: float = _STRETCH,
     ) -> Paragraph:
-        """Set a label in at most three lines. What does not fit, or `in_full`, goes in a footnote."""
+        """Set a label in at most three lines. A longer one, or `in_full`, goes in a footnote."""
         key = (text, size, bold, width, in_full, stretch)
         if key not in self._set:
             single = None if in_full or "\n" in text else self.line(text, size, bold)

@@ -129,7 +129,10 @@ def lettering(scene: Scene, view: View) -> PathCollection:
             shapes[key] = _shape(*key, view.script)
         shape = shapes[key]
         paths.append(
-            Path(shape.vertices + (text.x - text.width * text.align, text.baseline), shape.codes)
+            Path(
+                np.add(shape.vertices, (text.x - text.width * text.align, text.baseline)),
+                shape.codes,
+            )
         )
     colours = [text.colour for text in scene.texts]
     # The packaged font has no bold face, so a stroke stands in for one.

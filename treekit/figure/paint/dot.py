@@ -95,7 +95,7 @@ def _question(sheet: Sheet, item: Item) -> str:
     cells = (
         f"<TD>{markup(sheet.question(item))}</TD>",
         _count(sheet, item),
-        bar and bar_cell(bar, sheet.density.bar, 3),
+        bar_cell(bar, sheet.density.bar, 3) if bar else "",
     )
     return table("</TR><TR>".join(filter(None, cells)), 1)
 

@@ -52,7 +52,8 @@ class Lettering:
                 outlines.append(f'<use xlink:href="#{self._id(character)}" transform="{place}"/>')
             x += portable_ruler().width(run, size, bold)
         weight = f' stroke="{colour}" stroke-width="28"' * bold
-        return f'<g fill="{colour}"{weight}>{"".join(outlines)}</g><text y="{y:.2f}"{style}>{"".join(spans)}</text>'
+        painted = f'<g fill="{colour}"{weight}>{"".join(outlines)}</g>'
+        return f'{painted}<text y="{y:.2f}"{style}>{"".join(spans)}</text>'
 
     def _id(self, character: str) -> str:
         return f"treekit-{self._script}-{ord(character):x}"
@@ -76,7 +77,8 @@ def paint(scene: Scene, view: View, title: str, description: str) -> str:
     width, height = scene.width, scene.height
     texts = [*(line for callout in scene.callouts for line in callout.lines), *scene.texts]
     parts = [
-        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" role="img" '
+        '<svg xmlns="http://www.w3.org/2000/svg" '
+        'xmlns:xlink="http://www.w3.org/1999/xlink" role="img" '
         f'width="{width * scene.scale:.2f}pt" height="{height * scene.scale:.2f}pt" '
         f'viewBox="0 0 {width:.2f} {height:.2f}" font-family="{FONT_FAMILY}" '
         f'xml:lang="{LANGUAGE_TAGS[view.script]}" xml:space="preserve">',
@@ -129,7 +131,10 @@ def _callout(callout: Callout, view: View) -> str:
             f"{across:.2f},{down:.2f}"
             for across, down in _sawtooth(x - width / 2, y, width, height)
         )
-        shape = f'<polygon points="{corners}" fill="{view.theme.box}" stroke="{ink}" stroke-width="{thickness}"/>'
+        shape = (
+            f'<polygon points="{corners}" fill="{view.theme.box}" stroke="{ink}" '
+            f'stroke-width="{thickness}"/>'
+        )
     if callout.arrow_from is None:
         return shape
     angle = math.atan2(callout.arrow_from[1] - y, callout.arrow_from[0] - x)

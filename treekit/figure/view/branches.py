@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Mapping
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from treekit.figure.view.cuts import Known, shown_cuts
 from treekit.figure.view.numbers import grouped
 from treekit.figure.view.wording import Words, visible
 from treekit.model.parts import NONE, Kind
 from treekit.model.reach import Reach, reaches
+from treekit.model.shown import Known, shown_cuts
 from treekit.model.tree import Tree
 from treekit.model.values import Category
 
@@ -27,6 +28,8 @@ class Links(NamedTuple):
     low: list[float]
     high: list[float]
     missing: list[bool]
+    #: The lower stretches of each branch that takes several.
+    further: dict[int, list[tuple[float, float]]]
 
 
 def join_splits(tree: Tree, *, join: bool, max_depth: int | None) -> Links:
@@ -40,13 +43,19 @@ def join_splits(tree: Tree, *, join: bool, max_depth: int | None) -> Links:
     joined &= (
         join & (above != NONE) & (tree.shape.level < (math.inf if max_depth is None else max_depth))
     )
-    order = np.lexsort((tree.closed, tree.upper, above))
-    low = np.full(tree.node_count, -np.inf)
-    low[order[1:]] = np.where(
-        above[order[1:]] == above[order[:-1]], tree.bounds[order[:-1]], -np.inf
+    scattered = np.isin(np.arange(tree.node_count), above[tree.has("also")])
+    joined &= ~scattered & ~scattered[above]
+    nodes, _, _, bounds = tree.cuts
+    starts = np.where(np.diff(above[nodes], prepend=NONE) == 0, np.roll(bounds, 1), -np.inf)
+    low, high = np.full((2, tree.node_count), -np.inf)
+    np.maximum.at(low, nodes, starts)
+    np.maximum.at(high, nodes, bounds)
+    further: dict[int, list[tuple[float, float]]] = {}
+    for at in np.flatnonzero(bounds < high[nodes]).tolist():
+        further.setdefault(nodes.item(at), []).append((starts.item(at), bounds.item(at)))
+    links = Links(
+        joined.tolist(), above.tolist(), low.tolist(), high.tolist(), tree.missing.tolist(), further
     )
-    high = np.where(tree.has("upper"), tree.bounds, -np.inf)
-    links = Links(*(part.tolist() for part in (joined, above, low, high, tree.missing)))
     for node in np.flatnonzero(joined[above] & (above != NONE)).tolist():
         through = links.parent[node]
         links.parent[node] = links.parent[through]
@@ -75,7 +84,13 @@ class BranchWriter:
 
     def numeric(self, node: int, feature: int, words: Words) -> str:
         """Write a numeric branch; the text is empty if no number takes it."""
-        low, high = self._links.low[node], self._links.high[node]
+        last = self._stretch(self._links.low[node], self._links.high[node], feature, words)
+        if node not in self._links.further:
+            return last
+        texts = [self._stretch(*stretch, feature, words) for stretch in self._links.further[node]]
+        return reduce(words.either.format, [*texts, last])
+
+    def _stretch(self, low: float, high: float, feature: int, words: Words) -> str:
         if low >= high:
             return ""
         if feature in self._whole and (low, high) != (-math.inf, math.inf):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from treekit.figure.view.items import Item, preorder
-from treekit.figure.view.numbers import grouped, percent, rounded
+from treekit.figure.view.numbers import grouped, percent
 from treekit.figure.view.view import View, count_text
 from treekit.figure.view.wording import by_number, visible
-from treekit.model.values import is_missing
+from treekit.model.values import is_missing, rounded
 
 _CLASSES_IN_SUBTITLE = 3
 _VALUES_IN_PATH = 12
@@ -57,7 +57,7 @@ def path_sentence(view: View) -> str:
     values = [
         words.condition.format(
             view.question(feature),
-            words.missing if is_missing(value) else _value(view, feature, value),
+            _value(view, feature, value),
         )
         for feature, value in view.sample.items()
     ]
@@ -85,6 +85,13 @@ def path_sentence(view: View) -> str:
 
 def _value(view: View, feature: int, value: object) -> str:
     """Write a value, rounding a long one as far as keeps it on its side of every cut."""
+    if is_missing(value):
+        imputed = view.tree.features[feature].imputed
+        return (
+            view.words.missing
+            if imputed is None
+            else view.words.taken_as.format(_filled_in(imputed))
+        )
     if not isinstance(value, float | np.float32):
         return visible(value)
     number, cuts = float(str(value)), view.branches.cuts.get(feature)
@@ -130,23 +137,31 @@ def missing_note(view: View, root: Item) -> str:
     items, parents, _ = preorder(root)
     splits = (items[parent] for item, parent in zip(items, parents, strict=True) if item.or_missing)
     features = dict.fromkeys(view.tree.feature.item(split.node) for split in splits)
-    counts = [
-        view.words.missing_count.format(view.question(feature), view.counted(count))
-        for feature in features
-        if (count := view.missing_counts.get(feature))
-    ]
-    return sentences([view.words.missing_note, *counts[:_GAPS_NOTED]]) if features else ""
+    words, notes = view.words, []
+    for feature in list(features)[:_GAPS_NOTED]:
+        name, imputed = view.question(feature), view.tree.features[feature].imputed
+        if count := view.missing_counts.get(feature):
+            notes.append(words.missing_count.format(name, view.counted(count)))
+        if imputed is not None:
+            notes.append(words.imputed.format(name, _filled_in(imputed)))
+    return sentences([words.missing_note, *notes]) if features else ""
+
+
+def _filled_in(value: object) -> str:
+    return grouped(rounded(value, 4)) if isinstance(value, float) else visible(value)
 
 
 def source_note(view: View) -> str:
     """Say which rows were counted."""
+    rounded_note = view.words.rounded * view.tree.rounded
     if view.tally.count is None or view.is_classic:
-        return ""
+        return rounded_note
     supplied = view.evidence is not None and view.evidence.actual is not None
     return sentences(
         [
             view.words.supplied if supplied else view.words.training,
             view.words.weighted * view.tally.weighted,
+            rounded_note,
         ]
     )
 

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treekit.figure.view.items import Item
-from treekit.figure.view.numbers import grouped, rounded
+from treekit.figure.view.numbers import grouped
 from treekit.figure.view.outcomes import Axis, Bar
 from treekit.figure.view.view import View
 from treekit.figure.view.wording import visible
 from treekit.model.parts import Kind
-from treekit.model.values import is_missing, plain
+from treekit.model.values import is_missing, plain, rounded
 
 _BINS = 24
 _POINTS = 250
@@ -97,7 +97,7 @@ def _numbers(view: View, item: Item, numbers: Any, actual: Any) -> NumberChart:
     cuts = [(axis.place(bound), grouped(shown[bound].number)) for bound in bounds]
     ends = [(axis.place(end), grouped(rounded(end, 3))) for end in dict.fromkeys((low, high))]
     stretches = list(pairwise([axis.low, *bounds, axis.high]))
-    if actual is None or not view.outcomes.axes:
+    if actual is None or not view.evidence or not view.outcomes.axes:
         return NumberChart(
             cuts,
             ends,
@@ -105,8 +105,7 @@ def _numbers(view: View, item: Item, numbers: Any, actual: Any) -> NumberChart:
             [],
             [],
         )
-    assert view.evidence and view.evidence.actual is not None
-    heights = Axis(view.evidence.actual[:, 0].min(), view.evidence.actual[:, 0].max(), None, 3)
+    heights = Axis(*view.evidence.target_range, None, 3)
     every = -(-len(numbers) // _POINTS)
     points = [
         (axis.place(x), heights.place(y))

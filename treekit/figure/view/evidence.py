@@ -1,6 +1,7 @@
 """What the rows given as `data` and `target` show about a tree."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,12 @@ class Evidence:
                 self._order
             ]
 
+    @cached_property
+    def target_range(self) -> tuple[float, float]:
+        """The lowest and the highest actual value of the first output."""
+        assert self.actual is not None
+        return self.actual[:, 0].min(), self.actual[:, 0].max()
+
     def rows_of(self, node: int) -> slice:
         """Return the place of a node's rows in this object's arrays."""
         return slice(*np.searchsorted(self._ends, [node, self._tree.shape.end[node]]).tolist())
@@ -86,8 +93,10 @@ class Evidence:
         most = max(len(output.classes or (0,)) for output in tree.outputs)
         own = np.zeros((tree.node_count, len(tree.outputs), most))
         for output, column in enumerate(actual.T):
-            classes, amounts = (column.astype(np.intp), 1) if tree.classes else (0, column)
-            np.add.at(own, (self._ends, output, classes), amounts)
+            classes, amounts = (
+                (column.astype(np.intp), 1) if tree.classes else (np.zeros_like(self._ends), column)
+            )
+            np.add.at(own[:, output], (self._ends, classes), amounts)
         return subtree_sums(tree, own)
 
 

@@ -1,6 +1,6 @@
 """Numbers as a reader wants them."""
 
-import math
+from treekit.model.values import rounded
 
 
 def percent(share: float) -> str:
@@ -13,18 +13,6 @@ def percent(share: float) -> str:
     if whole == 0 and share > 0:
         return "<1%"
     return ">99%" if whole == 100 and share < 1 - 1e-12 else f"{whole}%"
-
-
-def rounded(number: float, digits: int) -> float:
-    """Round to some significant digits, keeping every digit before the point.
-
-    >>> rounded(0.012345, 3), rounded(12345.6, 3)
-    (0.0123, 12346.0)
-    """
-    if 10 ** (digits - 1) <= abs(number) < 1e15:
-        return float(round(number))
-    short = float(f"{number:.{digits}g}")
-    return short if math.isfinite(short) else number
 
 
 def grouped(number: float) -> str:

@@ -24,11 +24,12 @@ class Tally(NamedTuple):
 
 def tally(tree: Tree, evidence: Evidence | None) -> Tally:
     """Return the counts, filling in those of splits from their leaves."""
+    count: Any = None
     if evidence and evidence.actual is not None:
         count = evidence.counts()
         return Tally(count, count, evidence.totals() / np.maximum(count, 1)[:, None, None], False)
     leaves, size = tree.kind == Kind.LEAF, node_sizes(tree)
-    count, weighted = None, False
+    weighted = False
     if tree.has("rows")[leaves].all():
         count = np.where(
             tree.has("rows"), tree.rows, subtree_sums(tree, np.where(leaves, tree.rows, 0.0))

@@ -11,7 +11,6 @@ from treekit.errors import TreekitError, located
 from treekit.figure.options import Options
 from treekit.figure.view.branches import BranchWriter, join_splits
 from treekit.figure.view.colours import THEMES
-from treekit.figure.view.cuts import Known
 from treekit.figure.view.evidence import Evidence
 from treekit.figure.view.items import Item
 from treekit.figure.view.numbers import grouped, percent
@@ -26,6 +25,7 @@ from treekit.figure.view.wording import (
     with_symbols,
 )
 from treekit.model.parts import NONE, Kind, Output
+from treekit.model.shown import Known
 from treekit.model.totals import subtree_sums
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing, plain
@@ -148,6 +148,8 @@ class View:
         gaps = {
             at for at in tree.used_features if tree.features[at].gaps or self.missing_counts.get(at)
         }
+        if not self.evidence:  # Nothing else can tell which of the filled-in numbers had gaps.
+            gaps |= {at for at in self.branches.cuts if tree.features[at].imputed is not None}
         gaps |= {at for at, value in self.sample.items() if is_missing(value)}
         for node, item in items.items():
             if (parent := links.parent[node]) != NONE:
@@ -155,12 +157,12 @@ class View:
                 self._write_branch(
                     item, features[parent], kinds[parent], features[parent] in gaps, words
                 )
-        for node in np.flatnonzero(cut_off[shown]):
-            items[shown[node]].folded = True
+        for node in shown[cut_off[shown]].tolist():
+            items[node].folded = True
         for node in items.keys() & set(self.path):
             items[node].marked = True
-        for node in items if tree.goal else ():
-            self._write_decision(items[node])
+        for node in items if tree.goal or Kind.DESCRIBED in tree.kind else ():
+            self._write_words(items[node])
         return items[0]
 
     def _write_branch(self, item: Item, feature: int, kind: int, gaps: bool, words: Words) -> None:
@@ -175,10 +177,12 @@ class View:
         item.branch = text or (words.missing if takes_missing else words.never)
         item.or_missing = takes_missing and gaps and bool(text)
 
-    def _write_decision(self, item: Item) -> None:
+    def _write_words(self, item: Item) -> None:
         tree, node = self.tree, item.node
-        if item.children:
-            item.question = visible(tree.text[node] or Kind(tree.kind[node]).name.lower())
+        if item.children and not item.question:
+            item.question = visible(tree.text[node] or "?")
+        if node and tree.feature[tree.parent[node]] != NONE:
+            return
         probability, payoff = tree.probability.item(node), tree.payoff.item(node)
         parts = [
             visible(tree.label[node]) if tree.label[node] else "",

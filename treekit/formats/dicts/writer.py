@@ -4,6 +4,7 @@ from typing import Any
 
 from treekit.errors import TreekitError, check_choice, located, show
 from treekit.formats.dicts.nodes import SIDES
+from treekit.model.float32 import exact_bounds
 from treekit.model.intervals import TOP, Cut
 from treekit.model.keys import write_keys
 from treekit.model.parts import Kind, Split
@@ -13,8 +14,10 @@ from treekit.model.tree import Tree
 def to_dict(tree: Tree, form: str) -> Any:
     """Return the tree in the "id3" or the "cart" form. A lone leaf is its bare answer."""
     check_choice("format", form, ("id3", "cart"))
-    if tree.goal:
-        raise TreekitError("these dicts have no place for probabilities and payoffs. Use JSON.")
+    if tree.goal or tree.has("text").any() or Kind.DESCRIBED in tree.kind:
+        raise TreekitError(
+            "these dicts have no place for payoffs, or for nodes that are only words. Use JSON."
+        )
     write_node = _id3 if form == "id3" else _cart
     written: dict[int, Any] = {}
     answers, kinds = tree.answer.tolist(), tree.kind.tolist()
@@ -34,14 +37,17 @@ def _in_float64(tree: Tree, node: int, *, closed: bool) -> Split:
     scikit-learn routes missing values even where it never met one; such routes are left out.
     """
     split = tree.split(node)
-    gaps = tree.features[tree.feature[node]].gaps or split.kind == Kind.CATEGORICAL
+    feature = tree.features[tree.feature[node]]
+    gaps = feature.gaps or feature.imputed is not None or split.kind == Kind.CATEGORICAL
     branches = []
     for child, branch in zip(tree.shape.children(node), split.branches, strict=True):
-        upper = Cut(tree.bounds.item(child), True) if closed and branch.upper else branch.upper
-        branches.append(
-            branch._replace(upper=upper, missing=branch.missing and (gaps or not upper))
-        )
-    cuts = [branch.upper for branch in branches if branch.upper]
+        if closed and branch.upper:
+            also = [
+                Cut(float(exact_bounds(*cut, float32=tree.float32)), True) for cut in branch.also
+            ]
+            branch = branch._replace(upper=Cut(tree.bounds.item(child), True), also=tuple(also))
+        branches.append(branch._replace(missing=branch.missing and (gaps or not branch.upper)))
+    cuts = [cut for branch in branches for cut in branch.cuts]
     if len(set(cuts)) < len(cuts):
         raise TreekitError(
             "two of its cuts are the same in float32. Save the tree as JSON instead."
@@ -62,26 +68,21 @@ def _cart(tree: Tree, node: int, children: list[Any]) -> Any:
             'Use format="id3".'
         )
     feature = split.feature if tree.order == "unknown" else tree.feature.item(node)
-    # Lowest first, and last the branch that takes only missing values, if there is one.
-    pairs = sorted(
-        zip(split.branches, children, strict=True),
-        key=lambda pair: pair[0].upper or (TOP.number, 2),
-    )
-    only_missing = None if pairs[-1][0].upper else pairs.pop()
-    last, written = pairs.pop()
-    missing_is_right = last.missing
-    for branch, child in reversed(pairs):
-        assert branch.upper
-        written = {"idx": feature, "value": branch.upper.number, "left": child, "right": written}
-        if branch.missing or missing_is_right:
+    routed = next((at for at, branch in enumerate(split.branches) if branch.missing), None)
+    *lower, (_, last) = split.stretches()
+    written, missing_is_right = children[last], last == routed
+    for cut, at in reversed(lower):
+        written = {"idx": feature, "value": cut.number, "left": children[at], "right": written}
+        if at == routed or missing_is_right:
             written["missing"] = SIDES[missing_is_right]
             missing_is_right = True
-    if only_missing:
-        return {
-            "idx": feature,
-            "value": TOP.number,
-            "left": written,
-            "right": only_missing[1],
-            "missing": "right",
-        }
-    return written
+    if routed is None or missing_is_right:
+        return written
+    # The branch for missing values takes no number.
+    return {
+        "idx": feature,
+        "value": TOP.number,
+        "left": written,
+        "right": children[routed],
+        "missing": "right",
+    }

@@ -13,7 +13,8 @@ from treekit.model.keys import read_conditions, read_keys
 from treekit.model.parts import Branch, Kind, Split
 from treekit.model.values import as_label
 
-_SPLITS = {kind.name.lower(): kind for kind in Kind if kind != Kind.LEAF}
+_SPLITS: dict[str, Kind] = {kind.name.lower(): kind for kind in Kind if kind != Kind.LEAF}
+_WORDED = (Kind.DECISION, Kind.CHANCE, Kind.DESCRIBED)
 
 Attributes = Mapping[str, Any]
 
@@ -49,17 +50,18 @@ class NodeReader:
         attributes, edges = self._graph.nodes[node], self.edges(node)
         label, answer = _label(attributes, "the node"), self._answer(attributes.get("answer"))
         kind = _SPLITS.get(str(attributes.get("kind")))
-        weighs_decisions = self.header is not None and self.header.goal is not None
-        if not edges:
-            return Step(
-                None, (), answer if weighs_decisions else self._leaf(attributes, kind, answer)
-            )
         children = [child for child, _ in edges]
-        if weighs_decisions:
+        # The label of such a node is neither a feature nor an answer.
+        worded = kind in _WORDED or (attributes.get("kind") == "empty" and not edges)
+        text = words(attributes, None if not worded or label == "" else label)
+        facts = {} if text is None else {"text": text}
+        if not edges:
+            return Step(None, (), answer if worded else self._leaf(attributes, kind, answer), facts)
+        if kind in _WORDED:
             branches = [Branch(label=words(edge, edge.get("label") or None)) for _, edge in edges]
-            return Step(Split(kind or Kind.DECISION, None, branches), children, answer)
+            return Step(Split(kind, None, branches), children, answer, facts)
         kind, branches = _branches(kind, edges)
-        return Step(Split(kind, as_feature(label), branches), children, answer)
+        return Step(Split(kind, as_feature(label), branches), children, answer, facts)
 
     def _leaf(self, attributes: Attributes, kind: Kind | None, answer: Any) -> Any:
         label = attributes["label"]
@@ -68,7 +70,7 @@ class NodeReader:
             if answer is None and "shares" not in attributes:
                 raise TreekitError("the split has lost its branches. Set its label to an answer.")
             return answer
-        return None if attributes.get("kind") == "empty" and label == "" else self._answer(label)
+        return self._answer(label)
 
     def _answer(self, value: Any) -> Any:
         several = self.header and len(self.header.outputs) > 1 and value is not None

@@ -9,7 +9,7 @@ import numpy as np
 
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError, listing, show
-from treekit.formats.graph.nodes import NodeReader, listed, number, words
+from treekit.formats.graph.nodes import NodeReader, listed, number
 from treekit.formats.graph.writer import EDGE_NUMBERS, NODE_NUMBERS
 from treekit.formats.json.nodes import Field, shares_column
 from treekit.formats.options import ReadOptions
@@ -85,7 +85,7 @@ def from_object(graph: Any, options: ReadOptions) -> Tree:
         raise _not_a_tree(graph)
     shares = columns.pop("shares")
     more: dict[str, Any] = {
-        key: reader.noted[key] for key in ("float32", "criterion") if key in reader.noted
+        key: reader.noted[key] for key in ("float32", "rounded", "criterion") if key in reader.noted
     }
     if reader.header and (field := Field.of(shares)).values:
         more["shares"] = shares_column(reader.header, field, as_column("ids", columns["ids"]))
@@ -111,7 +111,8 @@ def _not_a_tree(graph: Any) -> TreekitError:
         if count > 1:
             return TreekitError(
                 f"node {show(node)} has {'two' if count == 2 else count} parents "
-                f"({listing(parent for parent, _ in graph.in_edges(node))}). Give each its own copy of the node."
+                f"({listing(parent for parent, _ in graph.in_edges(node))}). Give each its own "
+                "copy of the node."
             )
     roots = [node for node, count in graph.in_degree if count == 0]
     return TreekitError(
@@ -128,10 +129,8 @@ def _facts(graph: Any, node: Any, edge: Any, reader: NodeReader) -> dict[str, An
     shares = attributes.get("shares") if reader.header else None
     if shares is not None:
         shares = [number({"share": share}, "share", None) for share in listed(shares)]
-    named = reader.header is not None and reader.header.goal is not None
     return {
         "ids": key if type(key) in (int, str) else str(key),
-        "text": words(attributes, (attributes["label"] or None) if named else None),
         "shares": shares,
         **{name: number(attributes, name, COLUMNS[name].blank) for name in NODE_NUMBERS},
         **{name: number(edge, name, COLUMNS[name].blank) for name in EDGE_NUMBERS},

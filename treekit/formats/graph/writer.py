@@ -8,7 +8,7 @@ import numpy as np
 
 from treekit.collector import collection_paused
 from treekit.formats.json.writer import flat_shares, stated_answers, write_header
-from treekit.model.intervals import Interval, intervals_below
+from treekit.model.intervals import Interval
 from treekit.model.keys import condition_text
 from treekit.model.parts import NONE, Branch, Kind
 from treekit.model.tree import Tree
@@ -33,10 +33,9 @@ def to_networkx(tree: Tree) -> "nx.DiGraph[Any]":
     graph: nx.DiGraph[Any] = nx.DiGraph(treekit=_json(write_header(tree)))
     if tree.ids.dtype != object:
         graph.graph["integer_ids"] = True
-    for node in np.flatnonzero(
-        [type(key) is int for key in ids] if tree.ids.dtype == object else []
-    ):
-        nodes[node]["integer_id"] = True
+    else:
+        for key, own in zip(ids, nodes, strict=True):
+            own |= {"integer_id": True} if type(key) is int else {}
     nodes[0] |= edges[0]
     graph.add_nodes_from(zip(ids, nodes, strict=True))
     graph.add_edges_from(zip(tree.ids[tree.parent[1:]].tolist(), ids[1:], edges[1:], strict=True))
@@ -61,17 +60,19 @@ def _node_attributes(tree: Tree) -> list[dict[str, Any]]:
         answer = tree.decode(encoded) if stated else None
         answer = _json(answer) if isinstance(answer, tuple) else answer
         attributes: dict[str, Any] = {"kind": kinds[kind]}
-        if tree.goal:
-            attributes["label"] = text or ""
-        elif feature != NONE:
+        if feature != NONE:
             attributes["label"] = tree.feature_names[feature]
-        elif answer is None:
-            attributes |= {"kind": "empty", "label": ""}
+        elif kind != Kind.LEAF or tree.goal or answer is None:
+            attributes |= {
+                "kind": "empty" if kind == Kind.LEAF else kinds[kind],
+                "label": text or "",
+            }
+            text = "" if text == "" else None
         else:
             attributes["label"], answer = answer, None
         if answer is not None:
             attributes["answer"] = answer
-        if text is not None and not (tree.goal and text):
+        if text is not None:
             attributes["text"] = text
         nodes.append(attributes)
     counted = np.flatnonzero(tree.has("shares"))
@@ -83,19 +84,22 @@ def _node_attributes(tree: Tree) -> list[dict[str, Any]]:
 def _edge_attributes(tree: Tree) -> list[dict[str, Any]]:
     edges: list[dict[str, Any]] = [{}] * tree.node_count
     for node in np.flatnonzero(tree.kind != Kind.LEAF).tolist():
-        branches = tree.split(node).branches
-        intervals = intervals_below([branch.upper for branch in branches])
+        split = tree.split(node)
+        branches, intervals = split.branches, split.intervals()
         for order, child in enumerate(tree.shape.children(node)):
-            edges[child] = {"order": order, **_edge(branches[order], intervals[order], tree)}
+            edges[child] = {
+                "order": order,
+                **_edge(branches[order], intervals[order], worded=split.feature is None),
+            }
     return edges
 
 
-def _edge(branch: Branch, interval: Interval | None, tree: Tree) -> dict[str, Any]:
+def _edge(branch: Branch, intervals: list[Interval], *, worded: bool) -> dict[str, Any]:
     attributes: dict[str, Any]
-    if tree.goal:
+    if worded:
         attributes = {"label": branch.label or ""}
-    elif interval:
-        attributes = {"label": condition_text(branch, interval)}
+    elif intervals:
+        attributes = {"label": condition_text(branch, intervals)}
     elif len(branch.categories) == 1 and branch.categories[0] is not None:
         attributes = {"label": branch.categories[0]}
     elif branch.categories:
@@ -103,9 +107,12 @@ def _edge(branch: Branch, interval: Interval | None, tree: Tree) -> dict[str, An
     else:
         attributes = {"label": "any other" if branch.other else "missing", "form": "caption"}
     attributes |= {flag: True for flag in ("missing", "other") if getattr(branch, flag)}
-    shown = (tree.goal and branch.label) or (
-        interval and attributes["label"] == branch.label != str(interval)
-    )
-    if branch.label is not None and not shown:
-        attributes["text"] = branch.label
+    if branch.label is not None:
+        usual = condition_text(Branch(), intervals)
+        if (
+            not (worded or intervals)
+            or attributes["label"] != branch.label
+            or branch.label == usual
+        ):
+            attributes["text"] = branch.label
     return attributes

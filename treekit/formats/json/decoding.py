@@ -63,11 +63,9 @@ def _document_type() -> Any:
 
     nodes = list[node]  # type: ignore[valid-type]
     member = holder(MemberModel.__annotations__, nodes=nodes)
-    return holder(
-        {**TreeModel.__annotations__, **ForestModel.__annotations__},
-        nodes=nodes,
-        trees=list[member],
-    )  # type: ignore[valid-type]
+    members = list[member]  # type: ignore[valid-type]
+    names = {**TreeModel.__annotations__, **ForestModel.__annotations__}
+    return holder(names, nodes=nodes, trees=members)
 
 
 def decoded(source: Any) -> dict[str, Any]:

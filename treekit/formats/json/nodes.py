@@ -11,6 +11,7 @@ from treekit.errors import TreekitError, listing, show
 from treekit.model.checks import check_node_count
 from treekit.model.columns import as_column, blank_column, in_preorder
 from treekit.model.header import Header
+from treekit.model.intervals import Cut
 from treekit.model.parts import NONE, Kind
 from treekit.model.values import as_label, typed
 
@@ -50,7 +51,9 @@ def node_columns(header: Header, nodes: list[Any]) -> dict[str, Any]:
     check_node_count(size := len(nodes))
     fields = _by_field(nodes)
     ids = as_column("ids", fields["id"])
-    columns = {name: as_column(name, fields[name]) for name in _PLAIN_COLUMNS if name in fields}
+    columns: dict[str, Any] = {
+        name: as_column(name, fields[name]) for name in _PLAIN_COLUMNS if name in fields
+    }
     columns |= {"ids": ids, "parent": _positions(fields["id"], fields.get("parent", [None] * size))}
     columns["kind"] = np.fromiter(
         map(_KINDS.get, fields.get("split", [None] * size)), np.uint8, size
@@ -62,6 +65,8 @@ def node_columns(header: Header, nodes: list[Any]) -> dict[str, Any]:
         for name in ("at_most", "below")
     )
     columns |= _cuts(columns, at_most, below, routes == _ROUTES["only"])
+    if "also" in fields:
+        columns["also"] = [cuts and tuple(Cut(*cut) for cut in cuts) for cuts in fields["also"]]
     if "values" in fields:
         columns["categories"] = [values and _categories(values) for values in fields["values"]]
     if "answer" in fields:
@@ -148,7 +153,8 @@ def _answers(header: Header, field: Field, ids: Any) -> Any:
             )
             each = f" for each of the {width}" * (width > 1)
             raise TreekitError(
-                f"node {show(ids.item(field.nodes[faulty]))}: the answer {show(field.values[faulty])} "
+                f"node {show(ids.item(field.nodes[faulty]))}: the answer "
+                f"{show(field.values[faulty])} "
                 f"does not suit the outputs. Give {wanted}{each}."
             )
         array[field.nodes, at] = codes

@@ -49,6 +49,7 @@ def _tree(header: Header, document: Mapping[str, Any], nodes: list[Any]) -> Tree
         outputs=header.outputs,
         goal=header.goal,
         float32=document.get("float32", False),
+        rounded=document.get("rounded", False),
         criterion=document.get("criterion"),
         **node_columns(header, nodes),
     )

@@ -48,4 +48,7 @@ def _describe(fault: Any) -> str:
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts)
     found = "" if fault["type"] == "missing" else f", but it is {show(fault['input'])}"
     cause = "the type is wrong" if len(parts) < len(fault["loc"]) else fault["msg"].lower()
-    return f"{place.lstrip('.') or 'the JSON'}: {cause}{found}. Correct it as the treekit JSON schema says."
+    return (
+        f"{place.lstrip('.') or 'the JSON'}: {cause}{found}. Correct it as the treekit JSON "
+        "schema says."
+    )

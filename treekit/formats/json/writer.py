@@ -1,7 +1,6 @@
 """Write treekit JSON. It is built a field at a time, which is far quicker than node by node."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from treekit.collector import collection_paused
 from treekit.errors import TreekitError
 from treekit.formats.json.models import VERSION
 from treekit.model.forest import Forest, Model
-from treekit.model.parts import NONE, Kind
+from treekit.model.parts import NONE, Feature, Kind
 from treekit.model.tree import Tree
 
 
@@ -34,18 +33,29 @@ def write(model: Model) -> str:
 def write_header(model: Model) -> dict[str, Any]:
     """Return the fields that come before the nodes."""
     trees = model.trees if isinstance(model, Forest) else (model,)
-    if len({(tree.float32, tree.criterion) for tree in trees}) > 1:
+    if len({(tree.float32, tree.rounded, tree.criterion) for tree in trees}) > 1:
         raise TreekitError(
             "the forest's trees differ in precision or criterion. Save each on its own."
         )
-    optional = {"goal": model.goal, "float32": trees[0].float32, "criterion": trees[0].criterion}
+    optional = {
+        "goal": model.goal,
+        "float32": trees[0].float32,
+        "rounded": trees[0].rounded,
+        "criterion": trees[0].criterion,
+    }
     return {
         "format": "treekit",
         "version": VERSION,
-        "features": [_given(asdict(feature)) for feature in model.features],
+        "features": [_feature(feature) for feature in model.features],
         "order": model.order,
         "outputs": [_given({"classes": output.classes}) for output in model.outputs],
         **_given(optional),
+    }
+
+
+def _feature(feature: Feature) -> dict[str, Any]:
+    return {
+        name: value for name, value in vars(feature).items() if value is not getattr(Feature, name)
     }
 
 
@@ -64,7 +74,7 @@ def _member(forest: Forest, number: int) -> str:
 
 
 def _nodes(tree: Tree) -> str:
-    columns = []
+    columns: list[Any] = []
     for name, mask, values in _fields(tree):
         if mask.any():
             column = np.full(tree.node_count, "", object)
@@ -111,6 +121,7 @@ def _fields(tree: Tree) -> Iterator[tuple[str, Any, Any]]:
     cut = np.isfinite(tree.upper)
     yield "at_most", cut & tree.closed, _each(tree.upper)
     yield "below", cut & ~tree.closed, _each(tree.upper)
+    yield "also", tree.has("also"), _each(tree.also)
     yield "values", tree.has("categories"), _each(tree.categories)
     yield "other", tree.other, _each(tree.other)
     only = np.isnan(tree.upper) & (tree.kind[tree.parent] == Kind.NUMERIC)

@@ -7,6 +7,7 @@ import numpy as np
 
 from treekit.formats.sklearn.encoding import Encoding
 from treekit.formats.sklearn.thresholds import thresholds
+from treekit.model.checks import check_node_count
 from treekit.model.parts import NONE, Kind
 from treekit.model.totals import node_sizes
 from treekit.model.tree import Tree
@@ -40,10 +41,11 @@ class _Test(NamedTuple):
 
 def binarise(tree: Tree, encoding: Encoding | None) -> Binary:
     """Turn each split into a chain of tests. A two-way tree keeps its node numbers."""
+    _check_size(tree)
     chains = _Chains(tree, encoding)
     rows: list[list[Any]] = []
     # A node of the tree, its chain, the next test in that chain, and the link that leads here.
-    pending: list[tuple[int, Any, int, int, int]] = [(0, None, 0, NONE, 0)]
+    pending: list[tuple[Any, ...]] = [(0, None, 0, NONE, 0)]
     while pending:
         node, chain, at, parent, side = pending.pop()
         tests, last = chain or chains.of(node)
@@ -72,6 +74,16 @@ def binarise(tree: Tree, encoding: Encoding | None) -> Binary:
         left, right = (child, rest) if test.child_is_left else (rest, child)
         pending += [(*right, 1), (*left, 0)]
     return _with_own_ids(tree, Binary(*map(np.array, zip(*rows, strict=True))))
+
+
+def _check_size(tree: Tree) -> None:
+    """A branch that takes several stretches of numbers needs a copy of its subtree for each."""
+    if tree.has("also").any():
+        copies = [1] * tree.node_count
+        for node, parent in enumerate(tree.parent.tolist()[1:], 1):
+            copies[node] = copies[parent] * (1 + len(tree.also[node] or ()))
+            check_node_count(copies[node])
+        check_node_count(sum(copies))
 
 
 def _with_own_ids(tree: Tree, binary: Binary) -> Binary:
@@ -105,16 +117,16 @@ class _Chains:
         tree = self._tree
         feature, children = tree.feature.item(node), tree.shape.children(node)
         column = self._encoding.number_column(feature) if self._encoding else feature
-        cuts = {child: tree.branch(child).upper for child in children}
-        *lower, last = [
-            child for _, child in sorted((cut, child) for child, cut in cuts.items() if cut)
-        ]
-        routed = any(tree.missing[child] for child in children)
-        tests = [_Test(column, math.inf, child, False, 0) for child, cut in cuts.items() if not cut]
-        for child in lower:
-            missing_left = int(tree.missing[child]) if routed else NONE
-            tests.append(_Test(column, self._thresholds[child], child, True, missing_left))
-        return tests, last
+        split = tree.split(node)
+        *lower, (_, last) = split.stretches()
+        routed = next((at for at, branch in enumerate(split.branches) if branch.missing), None)
+        tests = []
+        if routed is not None and not split.branches[routed].upper:
+            tests.append(_Test(column, math.inf, children[routed], False, 0))
+        for cut, at in lower:
+            missing_left = NONE if routed is None else int(at == routed)
+            tests.append(_Test(column, self._thresholds[cut], children[at], True, missing_left))
+        return tests, children[last]
 
     def _categorical(self, node: int) -> tuple[list[_Test], int]:
         assert self._encoding

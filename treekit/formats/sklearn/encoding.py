@@ -55,7 +55,7 @@ class Encoding:
             more += [text for number in numbers for text in (str(number), number_text(number))]
         if self._routes(feature, self._tree.missing):
             more += ["", None, np.nan]
-        return list(dict.fromkeys(categories + more))
+        return list(dict.fromkeys(categories + more)) or [""]
 
     def number_column(self, feature: int) -> int:
         """Return the column that holds a feature's numbers."""
@@ -73,7 +73,7 @@ class Encoding:
         transformer = ColumnTransformer(steps, sparse_threshold=0, verbose_feature_names_out=False)
         transformer.set_output(transform="default").fit(np.zeros((1, len(tree.features))))
         unfitted = {name: step for name, step, _ in steps}
-        # Fitting insists on categories of one type, so it is done on numbers that stand in for them.
+        # Fitting insists on categories of one type, so numbers stand in for them until now.
         for feature, values in self._values.items():
             name, categories = f"categories{feature}", [np.fromiter(values, object)]
             fitted = transformer.named_transformers_[name][1]
@@ -103,7 +103,7 @@ def _cast(dtype: Any) -> FunctionTransformer:
 
 def _members(split: Split, values: Sequence[Any]) -> list[tuple[int, ...]]:
     """Return, for each branch, the positions of the values that it takes."""
-    router = Router(split, ())
+    router = Router(split)
     taken = defaultdict(list)
     for at, value in enumerate(values):
         taken[router.route(value)].append(at)

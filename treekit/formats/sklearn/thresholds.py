@@ -1,7 +1,6 @@
 """Restate a tree's cuts for scikit-learn, which sends `float32(x) <= threshold` left."""
 
 import math
-from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
@@ -13,35 +12,35 @@ from treekit.model.reach import reaches
 from treekit.model.tree import Tree
 
 
-def thresholds(tree: Tree) -> list[float]:
-    """Return the threshold that stands for each branch's upper cut."""
+def thresholds(tree: Tree) -> dict[Cut, float]:
+    """Return the threshold that stands for each cut."""
+    nodes, numbers, closed, bounds = tree.cuts
+    cuts = list(map(Cut, numbers.tolist(), closed.tolist()))
     if tree.float32:
-        return np.where(tree.closed, tree.upper, floor32(tree.bounds)).tolist()  # type: ignore[no-any-return]
-    result = tree.upper.tolist()
-    by_feature: dict[int, dict[Cut, float]] = defaultdict(dict)
-    for node in np.flatnonzero(np.isfinite(tree.upper)).tolist():
-        cut, feature = (
-            Cut(result[node], tree.closed.item(node)),
-            tree.feature.item(tree.parent[node]),
-        )
-        result[node] = by_feature[feature][cut] = float32_threshold(*cut)
-        if math.isinf(result[node]):
+        return dict(zip(cuts, np.where(closed, numbers, floor32(bounds)).tolist(), strict=True))
+    result = {cut: float32_threshold(*cut) for cut in set(cuts) - {TOP}}
+    for node, cut in zip(nodes.tolist(), cuts, strict=True):
+        if cut != TOP and math.isinf(result[cut]):
             raise _refusal(tree, node, f"is cut at {cut.number!r}, beyond the range of float32")
-    ordered = ([cuts[cut] for cut in sorted(cuts)] for cuts in by_feature.values())
-    if any(low >= high for values in ordered for low, high in pairwise(values)):
+    if any(result[low] >= result[high] for low, high in pairwise(sorted(result))):
         _check_paths(tree)
-    return result  # type: ignore[no-any-return]
+    return result
 
 
 def _check_paths(tree: Tree) -> None:
     """Two close cuts do harm only where one path meets both."""
     for node, reach in reaches(tree):
-        lower, upper = reach.numbers
-        if BOTTOM < lower < upper < TOP and float32_threshold(*lower) >= float32_threshold(*upper):
-            cause = (
-                f"is cut at {lower.number!r} and {upper.number!r}, which float32 cannot tell apart"
-            )
-            raise _refusal(tree, node, cause)
+        first, last = reach.numbers
+        inner = [cut for cut in tree.also[node] or () if first < cut < last]
+        for lower, upper in pairwise([first, *inner, last]):
+            if BOTTOM < lower < upper < TOP and float32_threshold(*lower) >= float32_threshold(
+                *upper
+            ):
+                cause = (
+                    f"is cut at {lower.number!r} and {upper.number!r}, which float32 "
+                    "cannot tell apart"
+                )
+                raise _refusal(tree, node, cause)
 
 
 def _refusal(tree: Tree, node: int, cause: str) -> TreekitError:

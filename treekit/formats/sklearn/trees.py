@@ -187,7 +187,7 @@ def cursor(estimator: Any) -> Cursor:
     fields = ("left_child", "right_child", "feature", "threshold", "missing_go_to_left")
     left, right, feature, threshold, missing_left = (nodes[name].item for name in fields)
     classes = getattr(estimator, "classes_", None)
-    each = [classes] if estimator.n_outputs_ == 1 else classes
+    each: Any = [classes] if estimator.n_outputs_ == 1 else classes
 
     def read(node: int) -> Step:
         if left(node) == NONE:

@@ -40,7 +40,10 @@ def _check_leaves(tree: Tree) -> None:
     leaves = tree.kind == Kind.LEAF
     faults = {"has no answer, which scikit-learn cannot express. Give it one": ~tree.has("answer")}
     if tree.shares.size:
-        cause = "does not answer its largest class, as scikit-learn's must. Change its answer or drop its shares"
+        cause = (
+            "does not answer its largest class, as scikit-learn's must. Change its answer or "
+            "drop its shares"
+        )
         faults[cause] = tree.has("shares") & np.any(
             tree.shares.argmax(axis=2) != tree.answer, axis=1
         )
@@ -79,7 +82,7 @@ def _state(tree: Tree, binary: Binary) -> dict[str, Any]:
     nodes = np.zeros(len(binary.left), _tree.NODE_DTYPE)
     nodes["left_child"], nodes["right_child"] = binary.left, binary.right
     nodes["feature"], nodes["threshold"] = binary.feature, binary.threshold
-    if "split_kind" in nodes.dtype.names:  # type: ignore[operator]
+    if "split_kind" in nodes.dtype.names:
         nodes["split_kind"] = np.where(binary.left == NONE, -1, 0)
     rows, weight, values = _outcomes(tree, binary)
     nodes["n_node_samples"], nodes["weighted_n_node_samples"] = rows, weight

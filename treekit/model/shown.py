@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from treekit.figure.view.numbers import rounded
 from treekit.model.float32 import exact_bounds, floor32
 from treekit.model.intervals import Cut
-from treekit.model.tree import Tree
+from treekit.model.tree import Cuts, Tree
+from treekit.model.values import rounded
 
 _FEWEST_DIGITS = 3
 #: Averaging two float32 values can leave an error of this much, relatively.
@@ -68,8 +68,8 @@ class Known(NamedTuple):
 
 def shown_cuts(tree: Tree, known: Mapping[int, Known]) -> dict[int, dict[float, Cut]]:
     """Return, for each feature, the cut to show for each bound."""
-    nodes = np.flatnonzero(np.isfinite(tree.upper))
-    bounds, upper = tree.bounds[nodes], tree.upper[nodes]
+    finite = np.isfinite(tree.cuts.number)
+    nodes, upper, sides, bounds = Cuts._make(part[finite] for part in tree.cuts)
     below = floor32(bounds)
     # A dict written from a float32 tree has such bounds as its cuts.
     single = tree.float32 | (
@@ -80,12 +80,14 @@ def shown_cuts(tree: Tree, known: Mapping[int, Known]) -> dict[int, dict[float, 
             part.astype(str).tolist() for part in (below, np.nextafter(below, np.float32(np.inf)))
         ]
     options: dict[int, dict[float, list[Cut]]] = {}
-    columns = (tree.feature[tree.parent[nodes]], bounds, upper, tree.closed[nodes], single)
+    columns = (tree.feature[tree.parent[nodes]], bounds, upper, sides, single)
     for feature, bound, number, closed, is_single, *pair in zip(
         *(c.tolist() for c in columns), *ends, strict=True
     ):
         exact = Cut(bound, True) if tree.float32 else Cut(number, closed)
         numbers = _near_float32(number, pair) if is_single else [rounded(number, 14)]
+        if noise := tree.features[feature].noise:
+            numbers.insert(0, _without_noise(number, noise))
         if feature in known and len(known[feature].values):
             numbers[:0] = [rounded(numbers[0], digits) for digits in range(_FEWEST_DIGITS, 9)]
         cuts = [Cut(short, short <= bound) for short in numbers if math.isfinite(short)]
@@ -94,6 +96,12 @@ def shown_cuts(tree: Tree, known: Mapping[int, Known]) -> dict[int, dict[float, 
             cuts = [cut for cut in cuts if (low, False) < cut < (high, True)]
         options.setdefault(feature, {})[bound] = [*cuts, exact]
     return {feature: dict(_told_apart(choices)) for feature, choices in options.items()}
+
+
+def _without_noise(number: float, noise: float) -> float:
+    tolerance = noise + _FLOAT32_NOISE * abs(number)
+    shorter = (0.0, *(rounded(number, digits) for digits in range(1, 10)))
+    return next(short for short in shorter if abs(short - number) <= tolerance)
 
 
 def _near_float32(number: float, pair: list[str]) -> list[float]:
