@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -12,17 +14,20 @@ FilePath: TypeAlias = str | os.PathLike[str]
 MAX_FILE_BYTES = 1 << 30
 
 
-def read_bytes(path: FilePath) -> bytes:
-    """Return a file's content."""
+def open_file(path: FilePath) -> BinaryIO:
+    """Open a file for reading."""
     try:
-        with open(path, "rb") as stream:
-            _check_size(os.fstat(stream.fileno()).st_size)
-            return read_stream(stream)
-    except TreekitError:
-        raise
+        return open(path, "rb")
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise TreekitError(f"cannot be read ({reason}). Check the path.") from error
+
+
+def read_bytes(path: FilePath) -> bytes:
+    """Return a file's content."""
+    with open_file(path) as stream:
+        _check_size(os.fstat(stream.fileno()).st_size)
+        return read_stream(stream)
 
 
 def read_stream(stream: BinaryIO) -> bytes:
@@ -41,45 +46,53 @@ def _check_size(size: int) -> None:
         raise TreekitError("is larger than the limit of 1 GiB. Check that it is the right file.")
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    """Turn bytes into text, in the named encoding or else the one that chardet finds."""
+def encoding_of(data: bytes) -> str:
+    """Return the encoding that chardet finds."""
     import chardet
 
     # These two spell other scripts in plain ASCII, so they would rewrite ASCII labels.
-    escapes = ("hz", "utf-7")
-    name = (
-        encoding
-        or chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=escapes)["encoding"]
-    )
+    found = chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=("hz", "utf-7"))
+    return (found["encoding"] or "ascii").replace("ascii", "utf-8")
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Turn bytes into text."""
     try:
-        return data.decode(name or "utf-8")
+        return data.decode(encoding or encoding_of(data))
     except (UnicodeError, LookupError) as error:
         raise TreekitError(
             f"is not readable as text ({error}). Save it as UTF-8, or name its encoding."
         ) from error
 
 
-def write_whole(path: FilePath, content: bytes) -> None:
-    """Write a file whole, or leave what was there."""
+@contextmanager
+def whole_file(path: FilePath) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is complete."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".treekit-{os.urandom(8).hex()}.tmp")
     try:
         if Path(path).is_char_device() or Path(path).is_fifo():
-            Path(path).write_bytes(content)  # A device such as /dev/null must not be replaced.
+            with open(path, "wb") as device:  # One such as /dev/null must not be replaced.
+                yield device
             return
-        with open(draft, "xb") as stream:
-            try:
+        try:
+            with open(draft, "xb") as stream:
                 if target.exists():
                     shutil.copymode(target, draft)
-                stream.write(content)
+                yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
-                stream.close()
-                os.replace(draft, target)
-            finally:
-                draft.unlink(missing_ok=True)
+            os.replace(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise TreekitError(
             f"{path}: cannot be written ({error.strerror}). Nothing was changed. "
             "Check the folder, its permissions and its free space."
         ) from error
+
+
+def write_whole(path: FilePath, content: bytes) -> None:
+    """Write a file whole, or leave what was there."""
+    with whole_file(path) as stream:
+        stream.write(content)

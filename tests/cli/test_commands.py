@@ -44,10 +44,10 @@ def test_convert_and_validate(run):
 def test_classify(run):
     assert run("classify fish.txt 'no surfacing=1' flippers=1") == "yes\n"
     rows = "id;flippers;no surfacing\n007;1;1\n=1+1;5;1\n"
-    assert "line 3" in run("classify fish.txt -", rows, code=1)
+    assert "data row 2" in run("classify fish.txt -", rows, code=1)
     assert (
         run("classify fish.txt - --unknown none", rows)
-        == "id;flippers;no surfacing;prediction\n007;1;1;yes\n'=1+1;5;1;\n"
+        == "id;flippers;no surfacing;prediction\n007;1;1;yes\n=1+1;5;1;\n"
     )
     assert run(
         "classify petals.txt - --feature-names a,b,c,d --class-names x,y,z", "d,c\n2,5\n"

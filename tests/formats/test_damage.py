@@ -51,7 +51,11 @@ def test_damaged_text(form, iris):
     sources += [GradientBoostingClassifier(n_estimators=1, max_depth=1).fit(*iris[1:])] * (
         form == "json"
     )
-    texts, loaded = [tk.dumps(source, form) for source in sources], 0
+    assert sum(damaged([tk.dumps(source, form) for source in sources], chance)) > 0
+
+
+def damaged(texts, chance):
+    """Yield 1 for each damaged text that still loads."""
     for _ in range(15 * int(os.environ.get("TREEKIT_EXAMPLES", "40"))):
         try:
             model = tk.loads(_damaged(chance.choice(texts), chance))
@@ -59,5 +63,4 @@ def test_damaged_text(form, iris):
             continue
         assert tk.loads(tk.dumps(model)) == model
         assert isinstance(model, tk.Forest) or (str(model) is not None and tk.draw(model).to_svg())
-        loaded += 1
-    assert loaded
+        yield 1

@@ -7,10 +7,10 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from treekit.api.loading import SourceOptions, load, load_rows, read_options
+from treekit.api.loading import SourceOptions, load, load_rows, named, read_options, read_source
 from treekit.errors import TreekitError, check_choice
 from treekit.formats import registry
-from treekit.model.forest import Forest
+from treekit.model.forest import Forest, Model
 from treekit.model.naming import name_list
 from treekit.model.tree import Tree
 from treekit.model.values import plain
@@ -21,12 +21,16 @@ from treekit.walk.plain import UNKNOWN_CHOICES
 
 def depth(source: Any, **options: Unpack[SourceOptions]) -> int:
     """Return the number of edges on the longest path. A lone leaf has depth 0."""
-    return int(load(source, **options).depth)
+    return _shape_of(source, options).depth
 
 
 def leaf_count(source: Any, **options: Unpack[SourceOptions]) -> int:
     """Return the number of leaves."""
-    return int(load(source, **options).leaf_count)
+    return _shape_of(source, options).leaf_count
+
+
+def _shape_of(source: Any, options: SourceOptions) -> Model:
+    return read_source(source, None, read_options(options)._replace(measuring=True, fold=False))
 
 
 def classify(
@@ -50,18 +54,23 @@ def classify(
         options["feature_names"] = name_list(names)
     if (answer := _along_path(source, sample, options)) is not None:
         return answer
-    model = load(source, **options)
-    if isinstance(model, Tree):
+    model, rows = _bound(source, samples := [sample], unknown, options)
+    if isinstance(model, Tree) and rows is samples:
         return model.classify(sample, unknown=unknown)
-    (answer,) = predict(model, [sample], unknown=unknown).tolist()
+    (answer,) = predict(model, rows, unknown=unknown).tolist()
     return tuple(answer) if isinstance(answer, list) else answer
+
+
+def _verb(source: Any, name: str, options: SourceOptions) -> Any:
+    """Return a function of the format of a live object, if it has one of that name."""
+    if isinstance(source, Tree | Forest | str | os.PathLike):
+        return None
+    return getattr(registry.for_object(source, read_options(options)), name, None)
 
 
 def _along_path(source: Any, sample: Any, options: SourceOptions) -> Any:
     """Classify with a live object by reading just one path of it, or return None."""
-    if isinstance(source, Tree | Forest | str | os.PathLike | int | float):
-        return None
-    open_cursor = getattr(registry.for_object(source), "cursor", None)
+    open_cursor = _verb(source, "cursor", options)
     cursor = open_cursor and open_cursor(source, read_options(options))
     if not cursor:
         return None
@@ -81,10 +90,14 @@ def _along_path(source: Any, sample: Any, options: SourceOptions) -> Any:
 
 
 def _bound(source: Any, rows: Any, unknown: str | None, options: SourceOptions) -> tuple[Any, Any]:
-    model = load(source, **options)
+    preprocess = _verb(source, "preprocess", options)
+    if preprocess and (prepared := preprocess(source, rows, read_options(options))):
+        model, rows = named(prepared[0], {"class_names": options.get("class_names")}), prepared[1]
+    else:
+        model = load(source, **options)
     if isinstance(model, Forest) and unknown != "raise":
         raise TreekitError("unknown applies to one tree, not to a forest. Leave it out.")
-    return model, load_rows(rows, model, options.get("encoding"))
+    return model, load_rows(rows, model, options)
 
 
 def predict(
@@ -92,7 +105,7 @@ def predict(
 ) -> NDArray[Any]:
     """Return each row's answer, as scikit-learn does.
 
-    `rows` is an array, a sparse matrix, a data frame, a list of samples or a CSV file's path.
+    `rows` is an array, a sparse matrix, a data frame, a list of samples or a table's path.
     Named columns are matched by name. For `unknown`, see `classify`.
 
     >>> predict({"idx": 0, "value": 2.45, "left": "a", "right": "b"}, [[2.45], [2.46]]).tolist()

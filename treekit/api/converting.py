@@ -9,7 +9,7 @@ from treekit.files import FilePath, write_whole
 from treekit.formats import registry
 from treekit.model.forest import one_tree
 
-TEXT_FORMATS = (*(row.name for row in registry.FORMATS), "dot")
+TEXT_FORMATS = (*registry.WRITTEN, "dot")
 
 
 def dumps(source: Any, format: str = "json", **options: Unpack[SourceOptions]) -> str:

@@ -59,7 +59,7 @@ def draw(
 
     class_names = options.pop("class_names", None)
     original = one_tree(load(source, **options), "a figure")
-    chosen["data"] = load_rows(data, original, options.get("encoding"))
+    chosen["data"] = load_rows(data, original, options)
     return Drawing(
         View(load(original, class_names=class_names), Options(**chosen), original.outputs)
     )

@@ -1,11 +1,9 @@
 """Any source in, a `Tree` or a `Forest` out."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
-
-import numpy as np
 
 from treekit.errors import TreekitError, located, show
 from treekit.files import decode, read_bytes
@@ -14,7 +12,6 @@ from treekit.formats.options import ReadOptions
 from treekit.model.forest import Forest, Model
 from treekit.model.naming import name_features, name_list, named_outputs
 from treekit.model.tree import Tree
-from treekit.tables.delimited import read_delimited
 
 
 class SourceOptions(TypedDict, total=False):
@@ -24,7 +21,10 @@ class SourceOptions(TypedDict, total=False):
     class_names: Any
     left: str | None
     ignore: Collection[Any]
+    keys: Mapping[str, str] | None
+    fold: bool
     encoding: str | None
+    columns: Iterable[str] | None
 
 
 def read_options(options: SourceOptions) -> ReadOptions:
@@ -32,7 +32,13 @@ def read_options(options: SourceOptions) -> ReadOptions:
     if unknown := options.keys() - SourceOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     ignore = options.get("ignore") or ()
-    return ReadOptions(options.get("left"), [ignore] if isinstance(ignore, str) else ignore)
+    return ReadOptions(
+        options.get("left"),
+        [ignore] if isinstance(ignore, str) else ignore,
+        options.get("keys"),
+        options.get("fold", True),
+        options.get("encoding"),
+    )
 
 
 def load(source: Any, *, format: str | None = None, **options: Unpack[SourceOptions]) -> Any:
@@ -45,32 +51,49 @@ def load(source: Any, *, format: str | None = None, **options: Unpack[SourceOpti
 
     - `feature_names`: the features, in the order of a row's values.
     - `class_names`: new labels, as a list in the order of `Tree.classes` or as a mapping.
-    - `left`: the comparison that sends a value left in a CART dict, if not the usual "<=".
+    - `left`: the comparison that sends a value left in a CART dict, such as "<=" or "<".
     - `ignore`: keys of a dict that are neither features nor branches.
+    - `keys`: for your own dicts or node objects, the key or attribute of each of "feature",
+      "threshold", "left", "right" (or "branches") and "answer".
+    - `fold`: False leaves a Pipeline's steps out, for a tree over their last outputs.
     - `encoding`: a file's encoding, where it is not recognised.
+    - `columns`: the column names of a table's file that has no header.
 
     >>> load({"idx": 1, "value": 2.45, "left": 0, "right": 1}, class_names=["small", "large"])
     <Tree: classification, depth 1, 2 leaves>
     """
-    reading = read_options(options)
+    return named(read_source(source, format, read_options(options)), options)
+
+
+def read_source(source: Any, format: str | None, reading: ReadOptions) -> Model:
+    """Return the model in any source, under its own names."""
     if isinstance(source, Tree | Forest):
-        model = source
-    elif isinstance(source, str | os.PathLike):
-        if (
-            isinstance(source, str)
-            and source.lstrip()[:1] in ("{", "<")
-            and not os.path.exists(source)
-        ):
-            raise TreekitError(
-                f"{show(source)} is not a file, and a str is always a path. Use loads for text."
-            )
-        with located(os.fspath(source)):
-            return loads(read_bytes(source), format=format, **options)
-    elif isinstance(source, int | float | np.number | np.bool_):
-        model = registry.for_object({}).from_object(source, reading)  # The dict of a lone leaf.
-    else:
-        model = registry.for_object(source).from_object(source, reading)
-    return _named(model, options)
+        return source
+    if not isinstance(source, str | os.PathLike):
+        return registry.for_object(source, reading).from_object(source, reading)
+    if (
+        isinstance(source, str)
+        and (source.lstrip()[:1] in ("{", "<") or "\n" in source)
+        and not os.path.exists(source)
+    ):
+        raise TreekitError(
+            f"{show(source)} is not a file, and a str is always a path. Use loads for text."
+        )
+    with located(os.fspath(source)):
+        return read_content(read_bytes(source), format, reading)
+
+
+def read_content(content: str | bytes, format: str | None, reading: ReadOptions) -> Model:
+    """Return the model in a file's content, under its own names."""
+    if isinstance(content, bytes):
+        if binary := registry.for_content(content, format):
+            return binary.read_bytes(content, reading)
+        content = decode(content, reading.encoding)
+    if not isinstance(content, str):
+        raise TreekitError(f"{show(content)} is not text. Use load for objects and paths.")
+    text = str(content).removeprefix("\ufeff")
+    module: Any = registry.for_content(text, format)
+    return module.read(text, reading)
 
 
 def loads(text: str | bytes, *, format: str | None = None, **options: Unpack[SourceOptions]) -> Any:
@@ -79,15 +102,11 @@ def loads(text: str | bytes, *, format: str | None = None, **options: Unpack[Sou
     >>> loads("{'outlook': {'sunny': 'play', 'rain': 'stay in'}}").classes
     ('play', 'stay in')
     """
-    if isinstance(text, bytes):
-        text = decode(text, options.get("encoding"))
-    if not isinstance(text, str):
-        raise TreekitError(f"{show(text)} is not text. Use load for objects and paths.")
-    text = text.removeprefix("\ufeff")
-    return _named(registry.for_text(text, format).read(text, read_options(options)), options)
+    return named(read_content(text, format, read_options(options)), options)
 
 
-def _named(model: Model, options: SourceOptions) -> Model:
+def named(model: Model, options: SourceOptions) -> Model:
+    """Return a model with the user's names for its features and classes."""
     feature_names, class_names = options.get("feature_names"), options.get("class_names")
     if feature_names is not None and isinstance(model, Tree):
         model = name_features(model, feature_names)
@@ -109,9 +128,12 @@ def _named(model: Model, options: SourceOptions) -> Model:
     return replace(model, outputs=outputs)
 
 
-def load_rows(rows: Any, model: Model, encoding: str | None = None) -> Any:
+def load_rows(rows: Any, model: Model, options: SourceOptions) -> Any:
     """Read rows that are given as a path; others come back as they are."""
     if not isinstance(rows, str | os.PathLike):
         return rows
+    from treekit.tables.reading import joined, read_parts
+
+    columns = None if (given := options.get("columns")) is None else name_list(given)
     with located(os.fspath(rows)):
-        return read_delimited(decode(read_bytes(rows), encoding), model.feature_names)
+        return joined(read_parts(rows, model.feature_names, columns, options.get("encoding")))

@@ -28,8 +28,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Convert, measure, classify with and draw decision trees.
 
-    TREE is a file with a nested dict, treekit JSON, GraphML or node-link JSON, or - for
-    standard input.
+    TREE is a file with a nested dict, treekit JSON, a graph, a skops model or a printed tree,
+    or - for standard input. Its format is recognised from the content.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

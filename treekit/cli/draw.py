@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import treekit
-from treekit.cli.shared import emit, output_option, pairs, read_rows, reads_tree
+from treekit.cli.shared import columns_option, emit, output_option, pairs, read_rows, reads_tree
 from treekit.figure.options import DIRECTIONS, LANGUAGES, STYLES, THEMES
 from treekit.model.forest import Model
 
@@ -19,6 +19,7 @@ _SIZE = re.compile(r"(\d+(?:\.\d+)?)[x×,](\d+(?:\.\d+)?)")
 )
 @reads_tree(renames_classes=False)
 @output_option
+@columns_option
 @click.option(
     "--format",
     "kind",

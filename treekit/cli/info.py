@@ -18,7 +18,7 @@ def _listed(values: Iterable[object]) -> str:
 
 
 @click.command(epilog="Example: treekit info tree.json")
-@reads_tree()
+@reads_tree(measuring=True)
 def info(model: Model) -> None:
     """Show a tree's size, features and classes."""
     facts: dict[str, object] = {"task": model.task}

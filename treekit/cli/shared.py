@@ -2,19 +2,16 @@
 
 import csv
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import click
 
-import treekit
-from treekit.api.loading import load_rows
+from treekit.api.loading import named, read_content, read_options
 from treekit.errors import TreekitError, located, show
-from treekit.files import decode, read_stream, write_whole
+from treekit.files import read_bytes, read_stream, write_whole
 from treekit.model.forest import Forest, Model
-from treekit.tables.delimited import read_delimited
 
 Command = Callable[..., None]
 
@@ -31,7 +28,18 @@ def _names(text: str | None) -> list[str] | None:
     )
 
 
-def reads_tree(*, renames_classes: bool = True) -> Callable[[Command], Command]:
+columns_option = click.option(
+    "--columns",
+    metavar="A,B,...",
+    expose_value=False,
+    callback=lambda context, _, text: context.meta.update(columns=_names(text)),
+    help="The column names of a table that has no header.",
+)
+
+
+def reads_tree(
+    *, renames_classes: bool = True, measuring: bool = False
+) -> Callable[[Command], Command]:
     """Add the TREE argument and its options, and pass the command the loaded model."""
 
     def decorate(command: Command) -> Command:
@@ -55,18 +63,18 @@ def reads_tree(*, renames_classes: bool = True) -> Callable[[Command], Command]:
             (options if renames_classes else given)["class_names"] = _names(
                 given.pop("class_names")
             )
-            command(_member(_load(path, options), member), **given)
+            command(_member(_load(path, options, measuring), member), **given)
 
         return run
 
     return decorate
 
 
-def _load(path: str, options: dict[str, Any]) -> Any:
-    if path != "-":
-        return treekit.load(Path(path), **options)
-    with located("standard input"):
-        return treekit.loads(read_stream(sys.stdin.buffer), **options)
+def _load(path: str, options: Any, measuring: bool) -> Model:
+    reading = read_options(options)._replace(measuring=measuring)
+    with located(place_of(path)):
+        content = read_stream(sys.stdin.buffer) if path == "-" else read_bytes(path)
+        return named(read_content(content, None, reading), options)
 
 
 def _member(model: Model, member: int | None) -> Model:
@@ -78,13 +86,26 @@ def _member(model: Model, member: int | None) -> Model:
     return trees[member]
 
 
+def table_parts(path: str, model: Model) -> Iterator[Any]:
+    """Read a table in parts, from a file or from standard input."""
+    from treekit.tables.reading import read_parts
+
+    context = click.get_current_context()
+    options = (model.feature_names, context.meta.get("columns"), context.params["encoding"])
+    with located(place_of(path)):
+        yield from read_parts(sys.stdin.buffer if path == "-" else path, *options)
+
+
 def read_rows(path: str, model: Model) -> Any:
-    """Read a table from a file or from standard input."""
-    encoding = click.get_current_context().params["encoding"]
-    if path != "-":
-        return load_rows(path, model, encoding)
-    with located("standard input"):
-        return read_delimited(decode(read_stream(sys.stdin.buffer), encoding), model.feature_names)
+    """Read a whole table."""
+    from treekit.tables.reading import joined
+
+    return joined(table_parts(path, model))
+
+
+def place_of(path: str) -> str:
+    """Name an input for a message."""
+    return "standard input" if path == "-" else path
 
 
 def pairs(texts: tuple[str, ...]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """What a user may have to tell a reader, because the source cannot."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 
@@ -9,3 +9,8 @@ class ReadOptions(NamedTuple):
 
     left: str | None = None
     ignore: Collection[Any] = ()
+    keys: Mapping[str, str] | None = None
+    fold: bool = True
+    encoding: str | None = None
+    #: Only the tree's shape is wanted, so it does not matter which way a tie goes.
+    measuring: bool = False

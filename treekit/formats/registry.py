@@ -2,9 +2,10 @@
 
 A module has those of these verbs that its format allows:
 
-- `read(text, options)` and `write(model)`, for text;
+- `read(text, options)` and `write(model)`, for text, or `read_bytes(data, options)`;
 - `from_object(source, options)`, for a Python object;
-- `cursor(source, options)`, to classify with an object without loading all of it.
+- `cursor(source, options)`, to classify with an object without loading all of it;
+- `preprocess(source, rows, options)`, where rows must go through the object itself first.
 """
 
 import re
@@ -15,8 +16,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from treekit.errors import TreekitError, check_choice, listing, show
 from treekit.files import FilePath
+from treekit.formats.options import ReadOptions
 
 
 class Format(NamedTuple):
@@ -25,22 +29,40 @@ class Format(NamedTuple):
     name: str
     module: str
     suffixes: tuple[str, ...] = ()
-    #: A pattern found in this format's text. Without one, the format cannot be read.
-    mark: str | None = None
+    #: A pattern found in this format's text or bytes. Without one, it cannot be read.
+    mark: str | bytes | None = None
 
     def load(self) -> ModuleType:
         """Import the format's module."""
         return _module(self.module)
 
 
-#: Text goes to the first row whose mark it has.
+#: A file goes to the first row whose mark it has.
 FORMATS = (
-    Format("graphml", "graph.graphml", (".graphml",), r"\A\s*<(?s:.{0,2000}?)graphml\b"),
-    Format("json", "json", (".json",), r'\A\s*\{(?s:.*?)"format"\s*:\s*"treekit"'),
-    Format("node-link", "graph.node_link", (), r'\A\s*\{(?s:.*?)"multigraph"\s*:\s*(true|false)'),
-    Format("dict", "dicts", (".txt", ".dict"), r""),
+    Format(
+        "pickle",
+        "pickles",
+        mark=rb"\A(\x80[\x02-\x05]|\(dp?\d*\r?\n|\}q|c[\w.]+\r?\n\w+\r?\n[pq(]|\x78[\x01\x5e\x9c\xda][\x00-\xff]{0,20}[\x00-\x08\x80-\xff]|\x1f\x8b)",
+    ),
+    Format("skops", "skops", mark=rb"\APK\x03\x04"),
+    Format("graphml", "graph.graphml", (".graphml",), r"\A\s*+<(?s:.{0,2000}?)graphml\b"),
+    Format("json", "json", (".json",), r'\A\s*+\{(?s:.*?)"format"\s*+:\s*+"treekit"'),
+    Format(
+        "node-link", "graph.node_link", (), r'\A\s*+\{(?s:.*?)"multigraph"\s*+:\s*+(true|false)'
+    ),
+    Format("dict", "dicts", (".txt", ".dict"), r"\A(\s|#.*+)*+(>>> )?(\w++\s*+=\s*+)?\{"),
+    Format("sklearn-dot", "printed.sklearn_dot", mark=r"(?m)^[ \t]*+digraph\b"),
+    Format("sklearn-text", "printed.sklearn_text", mark=r"(?m)^[ \t]*+\|-++ "),
+    Format("rpart", "printed.rpart", mark=r"(?m)^[#> \t]*+1\) root "),
+    Format("spark", "printed.spark", mark=r"(?m)^[ \t]*+(If \(|Predict: )"),
+    Format(
+        "weka",
+        "printed.weka",
+        mark=r"(?m)J48 (un)?pruned tree|: [^:\n]{1,200} \([\d.]++(/[\d.]++)?\)\s*?$",
+    ),
     Format("text", "text"),
 )
+WRITTEN = ("json", "dict", "graphml", "node-link", "text")
 
 
 @cache
@@ -48,17 +70,23 @@ def _module(name: str) -> ModuleType:
     return import_module(f"treekit.formats.{name}")
 
 
-def for_text(text: str, name: str | None = None) -> ModuleType:
-    """Return the module that reads a text."""
+def for_content(content: str | bytes, name: str | None = None) -> ModuleType | None:
+    """Return the module that reads a text, or that reads bytes which are not text."""
     readable = {row.name: row for row in FORMATS if row.mark is not None}
     if name is not None:
         check_choice("format", name, readable)
-        return readable[name].load()
-    return next(row for row in readable.values() if re.search(row.mark or "", text)).load()
+    for row in readable.values() if name is None else [readable[name]]:
+        mark: Any = row.mark
+        if isinstance(mark, str) == isinstance(content, str) and (name or re.search(mark, content)):
+            return row.load()
+    # What is left may be a lone leaf; if not, the dict parser can say where it goes wrong.
+    return _module("dicts") if isinstance(content, str) else None
 
 
-def for_object(source: Any) -> ModuleType:
+def for_object(source: Any, options: ReadOptions) -> ModuleType:
     """Return the module that reads a Python object."""
+    if options.keys is not None or isinstance(source, int | float | np.number | np.bool_):
+        return _module("dicts")
     if type(source) is dict or isinstance(source, Mapping):
         if isinstance(source.get("format"), str) and source["format"] == "treekit":
             return _module("json")
@@ -70,7 +98,7 @@ def for_object(source: Any) -> ModuleType:
             return _module("sklearn" if package == "sklearn" else "graph")
     raise TreekitError(
         f"{show(source)} is not a tree. Give a nested dict, a fitted scikit-learn tree, a networkx "
-        "graph, a Tree, or a file's path."
+        "graph, a Tree or a file's path; for node objects, name their parts in keys."
     )
 
 

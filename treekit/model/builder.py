@@ -34,6 +34,8 @@ class Step(NamedTuple):
     answer: Any = None
     #: Entries for further arrays of the tree, such as its "text" or "rows".
     facts: Mapping[str, Any] = MappingProxyType({})
+    #: In a nested source: the keys that lead to each child, for messages.
+    keys: Sequence[Sequence[Any]] = ()
 
 
 class Cursor(NamedTuple):
@@ -113,10 +115,13 @@ class Builder:
             self._gaps.add(self._features[parent])
         return len(self.parents) - 1
 
-    def finish(self, header: Header | None = None, **more: Any) -> Tree:
+    def finish(
+        self, header: Header | None = None, outputs: Sequence[Output] | None = None, **more: Any
+    ) -> Tree:
         """Return the tree, with `more` as further arguments of `Tree`.
 
         A `header` has the features and classes known beforehand; the nodes may add to them.
+        `outputs` says the same of the classes alone.
         """
         used = list(dict.fromkeys(key for key in self._features if key is not None))
         features, order = self._extended(header, used) if header else self._found(used)
@@ -125,7 +130,7 @@ class Builder:
             position[at] = position[feature_label(at) if feature.name is None else feature.name] = (
                 at
             )
-        outputs, answer = encode_answers(self._answers, header.outputs if header else None)
+        outputs, answer = encode_answers(self._answers, header.outputs if header else outputs)
         for name, known in self._facts.items():
             more[name] = [known.get(node, COLUMNS[name].blank) for node in range(len(self.parents))]
         if "shares" in more:

@@ -13,8 +13,8 @@ Label: TypeAlias = bool | int | float | str
 #: None is a category only where a source tells it apart from NaN.
 Category: TypeAlias = Label | None
 
-NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|inf)"
-_NUMBER = re.compile(NUMBER, re.IGNORECASE)
+NUMBER = r"[-+]?(?:(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d+)?|inf)"
+NUMBER_PATTERN = re.compile(NUMBER, re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TRUTH = {"true": True, "false": False}
 
@@ -71,7 +71,7 @@ def spelled_number(text: str) -> int | float | None:
     (2.5, 7, True, None)
     """
     text = text.strip()
-    if not _NUMBER.fullmatch(text):
+    if not NUMBER_PATTERN.fullmatch(text):
         return _TRUTH.get(text.lower())
     return int(text) if len(text) < 300 and text.lstrip("+-").isdecimal() else float(text)
 

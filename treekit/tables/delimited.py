@@ -1,160 +1,138 @@
-"""CSV and its kin, with any of the usual separators."""
+"""CSV and its kin, read a block at a time."""
 
 import csv
 import io
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import os
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+from pyarrow import compute
+from pyarrow import csv as arrow_csv
 
 from treekit.errors import TreekitError, show
-from treekit.tables.memory import Table
-from treekit.tables.names import loose
+from treekit.files import encoding_of
+from treekit.tables.arrow import FileTable, text_cells
+from treekit.tables.headers import ROWS_SEARCHED, best_reading, filled, find_start
 
-_SEPARATORS = ",;\t|，"
-_ROWS_SEARCHED_FOR_HEADER = 50
-_MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?"})
-_PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
-
-Line = tuple[int, list[str]]
+#: A comma is last, as it may be a decimal mark.
+_SEPARATORS = ";\t|,"
+_BLOCK_BYTES = 1 << 21
+_BYTES_FOR_ENCODING = 1 << 24
+_ROWS_AT_ONCE = 1 << 15
 
 
-class TextTable(Table):
-    """The cells of a file, as text."""
-
-    def __init__(self, header: list[str] | None, lines: list[Line], separator: str) -> None:
-        width = len(header or lines[0][1])
-        self.separator = separator
-        self.cells = [_fitted(line, width) for line in lines]
-        self._numbers = [number for number, _ in lines]
-        super().__init__(header, range(width), len(lines))
-
-    def place(self, row: int) -> str:
-        """Name a row by its line in the file."""
-        return f"line {self._numbers[row]}"
-
-    def column(self, position: int, categories: Collection[Any] = ()) -> NDArray[Any]:
-        """Return cells without padding or decimal commas, and None for the missing ones."""
-        cells = [row[position] for row in self.cells]
-        texts = {cell: cell.strip() for cell in set(cells) if cell not in categories}
-        free = {text for text in texts.values() if text not in categories}
-        commas = {text for text in free if _DECIMAL_COMMA.fullmatch(text)}
-        if self.separator != ";" and all(map(_GROUPED.fullmatch, commas)):
-            doubtful, commas = commas, set()
-        else:
-            doubtful = set(filter(_GROUPED.fullmatch, free - commas)) if commas else set()
-        if doubtful:
-            row = next(row for row, cell in enumerate(cells) if cell.strip() in doubtful)
-            raise TreekitError(
-                f"{self.place(row)}: {show(cells[row])} could have a decimal mark or a thousands "
-                "separator. Write numbers with a decimal point and no grouping."
-            )
-        values = {
-            text: text.replace(",", ".") if text in commas else text for text in texts.values()
-        }
-        values |= {text: None for text in free if text.lower() in _MISSING_WORDS}  # type: ignore[misc]
-        return np.fromiter(
-            (values[texts[cell]] if cell in texts else cell for cell in cells), object
-        )
+class _Layout(NamedTuple):
+    path: str
+    encoding: str
+    separator: str
+    lines_above: int
+    width: int
 
 
-def read_delimited(text: str, features: Sequence[str]) -> TextTable:
-    """Read a table. Its header is the row that names most of `features`."""
-    wanted = {loose(name) for name in features}
-    starts = {
-        separator: list(islice(_lines(text, separator, strict=False), _ROWS_SEARCHED_FOR_HEADER))
-        for separator in _SEPARATORS
-    }
-    if not starts[","]:
-        raise TreekitError("the table is empty. Give a header, then one row for each sample.")
-    # Among equals: the row with most cells, as a title has few; then the first.
-    named, _, earliness, _, separator = max(
-        (len(wanted & set(map(loose, cells))), _filled(cells), -at, -_SEPARATORS.index(mark), mark)
-        for mark, lines in starts.items()
-        for at, (_, cells) in enumerate(lines)
+def read_delimited(
+    path: str, features: Sequence[str], columns: Sequence[str] | None, encoding: str | None
+) -> Iterator[FileTable]:
+    """Yield a table's rows in parts, at least one."""
+    with open(path, "rb") as stream:
+        sample = stream.read(_BYTES_FOR_ENCODING)
+    encoding = encoding or encoding_of(sample)
+    head = sample[:_BLOCK_BYTES].decode(encoding, "ignore").removeprefix("\ufeff")
+    heads = {mark: _first_rows(head, mark) for mark in _SEPARATORS}
+    separator = best_reading({mark: rows for mark, (rows, _) in heads.items()}, columns or features)
+    rows, line_ends = heads[separator]
+    start = find_start(rows, features, columns)
+    layout = _Layout(
+        path,
+        encoding,
+        separator if start.width > 1 else ",",
+        [0, *line_ends][start.row],
+        start.width,
     )
-    if named:
-        lines = list(_lines(text, separator))[-earliness:]
-        return TextTable(
-            lines[0][1], [line for line in lines[1:] if line[1] != lines[0][1]], separator
+    count, unread = 0, (size := os.path.getsize(path))
+    for block in _blocks(layout):
+        cells = _without_idle_rows(block, start.names)
+        # Arrow spends four bytes on a cell where the file has one separator.
+        unread -= block.nbytes - 3 * block.num_rows * block.num_columns
+        yield FileTable(
+            start.names, cells, count, layout.separator, progress=1 - max(unread, 0) / size
         )
-    separator = max(";\t|，,", key=lambda mark: sum(len(cells) > 1 for _, cells in starts[mark]))
-    return _without_known_names(list(_lines(text, separator)), separator)
+        count += cells.num_rows
+    if not count:
+        yield FileTable(start.names, text_cells([], start.width), 0, layout.separator)
 
 
-def _without_known_names(lines: list[Line], separator: str) -> TextTable:
-    """Take the first full row as a header only if it has words above a column of numbers."""
-    width = max(len(cells) for _, cells in lines[:_ROWS_SEARCHED_FOR_HEADER])
-    start = 0
-    while width > 1 and start + 1 < len(lines) and _is_title(lines[start][1]):
-        start += 1
-    first = lines[start][1]
-    numbered = [cell.strip() for cell in first] == [str(at) for at in range(len(first))]
-    below = lines[start + 1 : start + _ROWS_SEARCHED_FOR_HEADER]
-    headed = any(
-        _is_word(name) and _PLAIN_NUMBER.fullmatch(cell.strip())
-        for _, cells in below
-        for name, cell in zip(first, cells, strict=False)
-    )
-    if numbered and not headed and len(first) > 1:
-        raise TreekitError(
-            f"line {lines[start][0]} could be column numbers or a row of values. "
-            "Start the table with a header of names, such as x0, x1."
-        )
-    if headed:
-        return TextTable(first, lines[start + 1 :], separator)
-    return TextTable(None, lines[start:], separator)
-
-
-def _is_word(cell: str) -> bool:
-    return cell.strip().lower() not in _MISSING_WORDS and not _PLAIN_NUMBER.fullmatch(cell.strip())
-
-
-def _is_title(cells: list[str]) -> bool:
-    return _filled(cells) == 1 and _is_word(cells[0])
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _lines(text: str, separator: str, *, strict: bool = True) -> Iterator[Line]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict)
+def _first_rows(head: str, separator: str) -> tuple[list[list[str]], list[int]]:
+    """Return the first rows, and the number of the line on which each ends."""
+    reader, rows, ends = csv.reader(io.StringIO(head, newline=""), delimiter=separator), [], []
     try:
-        for cells in reader:
-            if "".join(cells).strip() or cells == [""]:
-                yield reader.line_num, cells
-    except csv.Error as error:
-        if strict:
-            raise TreekitError(
-                f"line {reader.line_num}: the table cannot be read ({error}). Check its quotes."
-            ) from error
+        for cells in islice(reader, ROWS_SEARCHED):
+            rows.append(cells)
+            ends.append(reader.line_num)
+    except csv.Error:  # With the wrong separator, a quote may swallow the rest.
+        pass
+    return rows, ends
 
 
-def _fitted(line: Line, width: int) -> list[str]:
-    number, cells = line
-    if len(cells) < width or "".join(cells[width:]).strip():
-        raise TreekitError(
-            f"line {number} has {len(cells)} cells, but the table has {width} columns. "
-            "Check its separators and quotes, or remove it if it is a note."
+def _blocks(layout: _Layout) -> Iterator[Any]:
+    """Read with Arrow for as long as every row has all its cells, and from there row by row."""
+    names, done = list(map(str, range(layout.width))), 0
+    encoding = "utf8" if layout.encoding.lower() in ("utf-8", "utf-8-sig") else layout.encoding
+    try:
+        for batch in arrow_csv.open_csv(
+            pa.OSFile(layout.path),
+            arrow_csv.ReadOptions(
+                block_size=_BLOCK_BYTES,
+                skip_rows=layout.lines_above,
+                column_names=names,
+                encoding=encoding,
+            ),
+            arrow_csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ):
+            yield pa.Table.from_batches([batch])
+            done += len(batch)
+    except pa.ArrowInvalid:
+        rows = islice(_padded_rows(layout), done, None)
+        while part := list(islice(rows, _ROWS_AT_ONCE)):
+            yield text_cells(part, layout.width)
+
+
+def _padded_rows(layout: _Layout) -> Iterator[list[str]]:
+    """Yield rows at full width. People leave off empty cells at the end, but not most of a row."""
+    width = layout.width
+    with open(layout.path, encoding=layout.encoding, newline="") as lines:
+        reader = csv.reader(
+            islice(lines, layout.lines_above, None), delimiter=layout.separator, strict=True
         )
-    return cells[:width]
+        try:
+            for cells in filter(None, reader):
+                if filled(cells[width:]) or (filled(cells) and len(cells) <= width / 2):
+                    raise csv.Error(
+                        f"{show(layout.separator.join(cells))} has {len(cells)} cells for "
+                        f"{width} columns"
+                    )
+                yield cells[:width] + [""] * (width - len(cells))
+        except csv.Error as error:
+            raise TreekitError(
+                f"line {layout.lines_above + reader.line_num}: {error}. Check its separators "
+                "and quotes, "
+                "or remove it if it is a note."
+            ) from None
 
 
-def write_delimited(rows: Iterable[Sequence[Any]], separator: str = ",") -> str:
-    """Write a table in which no text can act as a spreadsheet formula."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: Any) -> Any:
-    risky = isinstance(cell, str) and len(cell) > 1 and cell.startswith(_FORMULA)
-    return f"'{cell}" if risky and not _PLAIN_NUMBER.fullmatch(cell) else cell
+def _without_idle_rows(cells: Any, names: list[str] | None) -> Any:
+    """Drop rows that are all empty, and repeats of the header."""
+    if cells.num_columns == 1:
+        return cells
+    for pattern in ([""] * cells.num_columns, names or ()):
+        matches = (
+            compute.equal(compute.utf8_trim_whitespace(column), text.strip())
+            for column, text in zip(cells.columns, pattern, strict=False)
+        )
+        first = next(matches, None)
+        if first is not None and compute.any(first).as_py():
+            cells = cells.filter(compute.invert(reduce(compute.and_, matches, first)))
+    return cells

@@ -2,12 +2,27 @@
 
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treekit.errors import TreekitError, show
+
+
+class Coded(NamedTuple):
+    """A column as its distinct values, and each row's position among them."""
+
+    codes: NDArray[Any]
+    distinct: NDArray[Any]
+
+
+def dictionary_coded(column: Any) -> Coded:
+    """Code an Arrow column."""
+    plain = column.cast(column.type.value_type) if hasattr(column.type, "index_type") else column
+    coded = plain.dictionary_encode(null_encoding="encode")
+    coded = coded.combine_chunks() if hasattr(coded, "chunks") else coded
+    return Coded(coded.indices.to_numpy(), as_array(coded.dictionary.to_pylist()))
 
 
 class Table:
@@ -19,9 +34,13 @@ class Table:
         self.width = len(columns)
         self._columns = columns
 
-    def column(self, position: int, categories: Collection[Any] = ()) -> NDArray[Any]:
+    def column(self, position: int, categories: Collection[Any] | None = None) -> NDArray[Any]:
         """Return one column. A table of text takes care to keep `categories` as they are."""
         return as_array(self._columns[position])
+
+    def coded(self, position: int, categories: Collection[Any]) -> Coded | None:
+        """Return a column by its distinct values, if the table has a quick way to."""
+        return None
 
     def place(self, row: int) -> str:
         """Name a row for a message."""
@@ -43,7 +62,7 @@ class Sparse(Table):
         super().__init__(None, range(matrix.shape[1]), matrix.shape[0])
         self.matrix = matrix.tocsr()
 
-    def column(self, position: int, categories: Collection[Any] = ()) -> NDArray[Any]:
+    def column(self, position: int, categories: Collection[Any] | None = None) -> NDArray[Any]:
         """Return one column, dense."""
         return self.matrix[:, [position]].toarray().ravel()
 
@@ -124,8 +143,21 @@ class _Frame(Table):
         super().__init__(frame.columns, frame.columns, len(frame))
         self._frame = frame
 
-    def column(self, position: int, categories: Collection[Any] = ()) -> NDArray[Any]:
+    def column(self, position: int, categories: Collection[Any] | None = None) -> NDArray[Any]:
         series = self._frame.get_column(self._columns[position])
         if series.dtype.is_numeric():
             return as_array(series.to_numpy())
         return as_array(series.to_list())
+
+    def coded(self, position: int, categories: Collection[Any]) -> Coded | None:
+        series = self._frame.get_column(self._columns[position])
+        try:
+            if not self._frame.implementation.is_pandas():
+                return dictionary_coded(series.to_arrow())
+            # pandas would merge None with NaN, which some trees tell apart.
+            if None not in categories:
+                codes, distinct = series.to_native().factorize()
+                return Coded(codes, as_array([*distinct, np.nan]))
+        except (TypeError, NotImplementedError):  # Cells that cannot be compared, such as lists.
+            pass
+        return None

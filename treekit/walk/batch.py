@@ -13,7 +13,7 @@ from treekit.errors import TreekitError
 from treekit.model.parts import Kind
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing
-from treekit.tables.memory import Matrix, Sparse, Table, as_table
+from treekit.tables.memory import Coded, Matrix, Sparse, Table, as_table
 from treekit.walk.inputs import find_columns
 from treekit.walk.packed import Packed
 from treekit.walk.plain import PlainWalker, check_walkable
@@ -33,7 +33,9 @@ class Batch:
         check_walkable(tree)
         self._tree = tree
         self._rows = rows = as_table(rows)
-        self._columns: dict[int, NDArray[Any]] = {}
+        self._columns: dict[int, NDArray[Any] | Coded] = {}
+        #: For each coded column: the walker's code for each of its distinct values.
+        self._codes: dict[int, NDArray[np.float64]] = {}
         self.length = rows.length if isinstance(rows, Table) else len(rows)
         self._block_rows = _BLOCK_ROWS
         self._direct: NDArray[Any] | None = None
@@ -52,13 +54,26 @@ class Batch:
                 16, min(_BLOCK_ROWS, _BLOCK_CELLS // max(len(self._positions), 1))
             )
             if not isinstance(rows, Sparse):
-                self._columns = {feature: self.column(feature) for feature in self._positions}
+                self._columns = {
+                    feature: self._prepared(rows, feature) for feature in self._positions
+                }
+
+    def _prepared(self, table: Table, feature: int) -> NDArray[Any] | Coded:
+        """Return a feature's column, coded if that spares looking at each of its categories."""
+        matcher = self._packed.categories.get(feature)
+        coded = matcher and table.coded(self._positions[feature], matcher.exact)
+        if (
+            matcher
+            and coded
+            and (codes := _codes(coded.distinct, matcher, self._packed.keys)) is not None
+        ):
+            self._codes[feature] = codes
+            return coded
+        return table.column(self._positions[feature], matcher.exact if matcher else None)
 
     def column(self, feature: int) -> NDArray[Any]:
         """Return the values of a used feature, from a table."""
-        assert isinstance(self._rows, Table)
-        matcher = self._packed.categories.get(feature)
-        return self._rows.column(self._positions[feature], matcher.exact if matcher else ())
+        return self._values(slice(None), [feature])[feature]
 
     def run(self, take: Callable[[slice, NDArray[np.intp]], None]) -> None:
         """Pass each block of rows and their ends to `take`. An end is a leaf, or `~node`."""
@@ -109,18 +124,24 @@ class Batch:
         ends = np.array(nodes, np.intp)
         return np.where(self._tree.kind[ends] == Kind.LEAF, ends, ~ends)
 
-    def _block_columns(self, block: slice) -> dict[int, NDArray[Any]]:
+    def _values(self, block: slice, features: list[int]) -> dict[int, NDArray[Any]]:
+        positions = [self._positions[feature] for feature in features]
         if isinstance(self._rows, Sparse):
-            dense = self._rows.matrix[block][:, list(self._positions.values())].toarray()
-            return dict(zip(self._positions, dense.T, strict=True))
+            return dict(
+                zip(features, self._rows.matrix[block][:, positions].toarray().T, strict=True)
+            )
         if self._direct is not None:
-            return {feature: self._direct[block, at] for feature, at in self._positions.items()}
-        return {feature: values[block] for feature, values in self._columns.items()}
+            return dict(zip(features, self._direct[block, positions].T, strict=True))
+        columns = {feature: self._columns[feature] for feature in features}
+        return {
+            feature: own.distinct[own.codes[block]] if isinstance(own, Coded) else own[block]
+            for feature, own in columns.items()
+        }
 
     def _samples(self, block: slice) -> list[Any]:
         if not isinstance(self._rows, Table):
             return self._rows[block]
-        columns = self._block_columns(block)
+        columns = self._values(block, list(self._positions))
         keys = [self._tree.feature_keys[feature] for feature in columns]
         rows = zip(range(block.start, block.stop), *columns.values(), strict=True)
         return [dict(zip(keys, values, strict=True)) for _, *values in rows]
@@ -129,15 +150,21 @@ class Batch:
         """Return a block as numbers and category codes, or None if they cannot stand for it."""
         if not self._packed.is_exact:
             return None
-        columns = self._block_columns(block)
-        numbers = np.empty((len(self._packed.inputs), block.stop - block.start))
-        for target, (feature, coded) in zip(numbers, self._packed.inputs, strict=True):
-            values = columns[feature]
-            encoded = (
-                _codes(values, self._packed.categories[feature], self._packed.keys)
-                if coded
-                else as_numbers(values)
-            )
+        inputs = self._packed.inputs
+        columns = self._values(
+            block, [at for at, coded in inputs if not (coded and at in self._codes)]
+        )
+        numbers = np.empty((len(inputs), block.stop - block.start))
+        for target, (feature, coded) in zip(numbers, inputs, strict=True):
+            encoded: Any
+            if not coded:
+                encoded = as_numbers(columns[feature])
+            elif isinstance(own := self._columns.get(feature), Coded):
+                encoded = self._codes[feature][own.codes[block]]
+            else:
+                encoded = _codes(
+                    columns[feature], self._packed.categories[feature], self._packed.keys
+                )
             if encoded is None:
                 return None
             target[:] = encoded

@@ -34,10 +34,8 @@ def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, 
     if names is not None and not (
         model.is_named and _are_positions(names) and model.order != "unknown"
     ):
-        finder = NameFinder(names, model.feature_names if model.is_named else ())
-        found = {at: finder.find(model.feature_names[at]) for at in used}
-        if not model.is_named and None in found.values():
-            found = {at: finder.find(str(at)) for at in used}
+        finder = NameFinder(names, model.feature_names)
+        found = {at: _find(model, finder, at) for at in used}
         lacking = [model.feature_names[at] for at in used if found[at] is None]
         if not lacking:
             return {at: column for at, column in found.items() if column is not None}
@@ -49,6 +47,14 @@ def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, 
     if used:
         check_width(model, table.width)
     return {at: at for at in used}
+
+
+def _find(model: Header, finder: NameFinder, feature: int) -> int | None:
+    """Find a feature by its name or, if it has none, by any usual name for its position."""
+    if model.is_named:
+        return finder.find(model.feature_names[feature])
+    found = (finder.find(form.format(feature)) for form in ("x{}", "{}", "feature {}", "x[{}]"))
+    return next((position for position in found if position is not None), None)
 
 
 def _are_positions(names: Sequence[Any]) -> bool:
@@ -105,10 +111,7 @@ def find_value(model: Header, sample: Mapping[Any, Any], feature: int) -> Any:
                 "Load the Pipeline with fold=False."
             )
         return default
-    finder = NameFinder(names, model.feature_names)
-    found = finder.find(name)
-    if found is None and not model.is_named:
-        found = finder.find(str(feature))
+    found = _find(model, NameFinder(names, model.feature_names), feature)
     if found is None:
         way_out = (
             "Add it" if model.is_named else "The tree's features have no names: pass feature_names"

@@ -26,7 +26,7 @@ def walk_source(cursor: Cursor, sample: Any, names: Sequence[str] | None) -> Any
         while True:
             following = cursor.jump(node, value_of) if cursor.jump else None
             if following is None:
-                split, children, answer, _ = cursor.read(node)
+                split, children, answer = cursor.read(node)[:3]
                 if split is None:
                     return answer
                 branch = _branch(split, value_of(split.feature), cursor.float32)

@@ -14,6 +14,7 @@ from treekit.model.reach import Reach, reaches
 from treekit.model.shown import Known, shown_cuts
 from treekit.model.tree import Tree
 from treekit.model.values import Category
+from treekit.walk.packed import feature_categories
 
 _CATEGORIES_LISTED = 3
 
@@ -119,7 +120,7 @@ class BranchWriter:
         takes_other = reach.other and not (own and tree.features[feature].exhaustive)
         names = _names(_possible(reach, own))
         if takes_other:
-            names.append(words.any_other)
+            names.append(words.any_other if names or self._lists_any(feature) else words.any_number)
         if len(names) <= _CATEGORIES_LISTED or not shorten:
             return _either(names, words), ""
         rest = self._sibling_categories(node)
@@ -128,6 +129,9 @@ class BranchWriter:
         return words.and_more.format(words.comma.join(names[:2]), len(names) - 2), _either(
             names, words
         )
+
+    def _lists_any(self, feature: int) -> bool:
+        return bool(self._tree.derived(feature_categories)[feature].exact)
 
     def _sibling_categories(self, node: int) -> list[Category] | None:
         """Return what the other branch of a two-way split takes, if that can be listed."""

@@ -105,17 +105,17 @@ def _target_columns(table: Table, target: Any, tree: Tree) -> tuple[list[str], l
     if target is None:
         return [], []
     count = len(tree.outputs)
+    classes = {label for output in tree.outputs for label in output.classes or ()} or None
     names = [target] if isinstance(target, str) else target
     if (
         isinstance(names, list | tuple)
         and len(names) == count != table.length
         and all(isinstance(n, str) for n in names)
     ):
-        classes = {label for output in tree.outputs for label in output.classes or ()}
         return list(names), [table.column(_position(table, name), classes) for name in names]
     if isinstance(target, str):
         if count == 1:
-            return [target], [table.column(_position(table, target))]
+            return [target], [table.column(_position(table, target), classes)]
         raise TreekitError(
             f"the tree has {count} outputs, but target names one. Name one column for each."
         )

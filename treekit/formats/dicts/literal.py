@@ -11,6 +11,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from treekit.errors import TreekitError, show
 from treekit.model.checks import MAX_NODES
 
@@ -18,12 +20,14 @@ _TOKEN = re.compile(
     r"""(?:\s|\#[^\n]*)*+
     (?: (?P<text>  [uU]?(?:'(?:[^'\\\n]|\\.)*+' | "(?:[^"\\\n]|\\.)*+") )
       | (?P<number>[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?|inf\b|Infinity\b) )L?
-      | (?P<open>  [{\[(] | (?:np|numpy)\.(?:u?int|float|str_|bool)\w*+\( )
+      | (?P<open>  [{\[(] | (?:np|numpy)\.(?:u?int|float|str_|bool)\w*+\(
+                | (?:np\.)?(?:matrix|array)\( )
       | (?P<word>  [A-Za-z_][\w.]*+ )
       | (?P<mark>  \S | \Z ) )""",
     re.VERBOSE,
 )
 _ASSIGNMENT = re.compile(r"\s*+(?:\#[^\n]*+\s*+)*+(?:>>>\s*)?[^\W\d]\w*+\s*=")
+_UTF8_BYTES = re.compile(r"['\"].*?\\x[c-f][0-9a-f]\\x[89ab]")
 _WORDS = {"True": True, "true": True, "np.True_": True, "False": False, "false": False}
 _WORDS |= {"np.False_": False, "None": None, "null": None, "nan": float("nan"), "NaN": float("nan")}  # type: ignore[dict-item]
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
@@ -34,10 +38,11 @@ _DEEPEST_INDENT = 20
 class _Bracket:
     """An open bracket, and the values read inside it so far."""
 
-    __slots__ = ("closer", "is_tuple", "items", "sequence_depth")
+    __slots__ = ("closer", "is_array", "is_tuple", "items", "sequence_depth")
 
-    def __init__(self, closer: str, sequence_depth: int) -> None:
-        self.closer, self.sequence_depth = closer, sequence_depth
+    def __init__(self, opener: str, sequence_depth: int) -> None:
+        self.closer, self.sequence_depth = _CLOSERS.get(opener[-1:], ""), sequence_depth
+        self.is_array = opener.endswith(("matrix(", "array("))
         self.items: list[Any] = []
         self.is_tuple = False
 
@@ -48,6 +53,8 @@ class _Bracket:
     def value(self) -> Any:
         if self.closer == "]":
             return self.items
+        if self.is_array:
+            return np.array(self.items[0] if self.items else [])
         if self.closer == ")":
             return tuple(self.items) if self.is_tuple or not self.items else self.items[0]
         mapping = {}
@@ -76,8 +83,9 @@ def parse_literal(text: str) -> Any:
     except (ValueError, SyntaxError, TypeError) as error:
         line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
         raise TreekitError(
-            f"line {line}, column {column}: {error}. A tree's text must be one complete Python or "
-            "JSON dict, treekit JSON or GraphML."
+            f"line {line}, column {column}: {error}. The text is in no format that "
+            "treekit reads, or "
+            "is not one complete dict."
         ) from None
     return stack[0].items[0]
 
@@ -93,7 +101,7 @@ def _take(stack: list[_Bracket], kind: str, word: str, wants_value: bool) -> boo
         depth = 0 if word == "{" else inside.sequence_depth + 1
         if depth > _DEEPEST_SEQUENCE or len(stack) > 2 * MAX_NODES:
             raise ValueError("the brackets are nested deeper than any tree's")
-        stack.append(_Bracket(_CLOSERS[word[-1]], depth))
+        stack.append(_Bracket(word, depth))
         return True
     if not word:
         if len(stack) > 1 or wants_value:
@@ -122,7 +130,11 @@ def _scalar(kind: str, word: str) -> Any:
         return json.loads(word)
     except ValueError:
         with warnings.catch_warnings(action="ignore"):  # Python warns of an escape such as \d.
-            return ast.literal_eval(word)
+            text = ast.literal_eval(word)
+    # Python 2 printed the UTF-8 bytes of a text, which Python 3 never escapes like this.
+    return (
+        text.encode("latin-1").decode() if _UTF8_BYTES.match(word) and max(text) <= "\xff" else text
+    )
 
 
 def write_literal(value: Any) -> str:

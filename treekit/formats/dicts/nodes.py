@@ -1,38 +1,32 @@
-"""Read one node of a nested dict."""
+"""Read one node of a nested dict, whichever way its author wrote it."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-from treekit.errors import TreekitError, check_choice, listing, show
+import numpy as np
+
+from treekit.errors import TreekitError, listing, show
+from treekit.formats.dicts.d3 import read_d3
+from treekit.formats.dicts.two_way import TwoWayReader
+from treekit.formats.dicts.vocabularies import NO, YES, plain_key
 from treekit.formats.options import ReadOptions
+from treekit.formats.questions import parse_condition, two_way
 from treekit.model.builder import Step, as_answer, as_feature
-from treekit.model.intervals import TOP, Cut
 from treekit.model.keys import read_keys
-from treekit.model.parts import Branch, Kind, Split
+from treekit.model.parts import Split
 from treekit.model.values import plain
 
-
-class Vocabulary(NamedTuple):
-    """The keys of a two-way split, and the comparison that sends a value left."""
-
-    feature: str
-    threshold: str
-    left: str
-
-
-VOCABULARIES = (Vocabulary("idx", "value", "<="),)
-COMPARISONS = ("<=", "<", ">", ">=")
-SIDES = ("left", "right")
+_PLAIN = (str, int, float, bool, list, tuple, np.ndarray, np.generic, type(None))
+_SIGNS = frozenset("<>=!≤≥")
 
 
 class NodeReader:
     """Reads the nodes of one dict."""
 
     def __init__(self, options: ReadOptions) -> None:
-        if options.left is not None:
-            check_choice("left", options.left, COMPARISONS)
-        self._left = options.left
         self._ignore = frozenset(options.ignore)
+        self._two_way = TwoWayReader(options)
+        self._has_keys = options.keys is not None
 
     def _kept(self, mapping: Mapping[Any, Any]) -> Mapping[Any, Any]:
         if not self._ignore:
@@ -41,82 +35,90 @@ class NodeReader:
 
     def read(self, node: Any) -> Step:
         """Return a node's split and children, or its answer."""
-        if not isinstance(node, Mapping):
-            return Step(None, (), as_answer(node))
+        step = self._read(node)
+        return step if step.split else _leaf(step.answer, step.facts)
+
+    def _read(self, node: Any) -> Step:
+        if isinstance(node, _PLAIN) or not (self._has_keys or isinstance(node, Mapping)):
+            return Step(None, (), node)
+        if self._has_keys:
+            return self._two_way.read_named(node)
         node = self._kept(node)
-        if len(node) == 1:
-            return self._id3(*next(iter(node.items())))
-        for vocabulary in VOCABULARIES:
-            if vocabulary.feature in node:
-                return self._cart(node, vocabulary)
         if not node:
             raise TreekitError(
                 "the dict is empty. Write {feature: {branch: subtree}}, or an answer."
             )
-        raise TreekitError(
-            f"the dict has {len(node)} features at one node ({listing(node)}). A node is "
-            "{feature: {branch: subtree}} or has the keys idx, value, left and right; name any "
-            "metadata keys in ignore."
+        if len(node) == 1:
+            ((key, value),) = node.items()
+            if isinstance(value, Mapping):
+                return self._id3(key, value)
+            if (
+                isinstance(value, list | tuple)
+                and len(value) == 2
+                and (asked := parse_condition(str(key)))
+            ):
+                return Step(two_way(asked), value, keys=([key, 0], [key, 1]))
+        if step := read_d3(node) or self._two_way.read(node):
+            return step
+        # Beside the one key that has branches, plain values can only be notes.
+        features = [key for key, value in node.items() if isinstance(value, Mapping)]
+        if len(features) == 1 and plain_key(features[0]) not in self._two_way.side_keys:
+            return self._id3(features[0], node[features[0]])
+        cause = (
+            f"has {len(features)} features at one node" if len(features) > 1 else "has no branches"
         )
-
-    def keys_of(self, node: Mapping[Any, Any], position: int) -> list[Any]:
-        """Return the keys that lead from a node to one of its children."""
-        node = self._kept(node)
-        if len(node) > 1:
-            return [SIDES[position]]
-        ((feature, branches),) = node.items()
-        return [feature, list(self._kept(branches))[position]]
+        raise TreekitError(
+            f"the dict {cause} ({listing(features if len(features) > 1 else node)}). Write "
+            "{feature: {branch: subtree}}, name metadata in ignore, or name its parts in keys."
+        )
 
     def jump(self, node: Any, value_of: Callable[[Any], Any]) -> Any:
         """Return the child under a key that equals the sample's value, which always takes it."""
-        if type(node) is dict and len(node) == 1 and not self._ignore:
+        if type(node) is dict and len(node) == 1 and not self._ignore and not self._has_keys:
             ((feature, branches),) = node.items()
-            if type(feature) is str and type(branches) is dict:
+            if type(feature) is str and type(branches) is dict and _SIGNS.isdisjoint(feature):
                 value = value_of(feature)
                 if type(value) in (str, int, float, bool):
                     return branches.get(value)
         return None
 
-    def _id3(self, feature: Any, branches: Any) -> Step:
-        if not isinstance(branches, Mapping) or not (kept := self._kept(branches)):
+    def _id3(self, feature: Any, branches: Mapping[Any, Any]) -> Step:
+        if not (kept := self._kept(branches)):
             raise TreekitError(
-                f"the feature {show(feature)} has {show(branches)} for its branches. "
-                "Write {feature: {branch: subtree}}, with at least one branch."
+                f"the feature {show(feature)} has no branches. Give it at least one branch."
             )
-        kind, parsed = read_keys(list(kept))
-        return Step(Split(kind, as_feature(feature), parsed), list(kept.values()))
-
-    def _cart(self, node: Mapping[Any, Any], vocabulary: Vocabulary) -> Step:
-        keys = (vocabulary.feature, vocabulary.threshold, *SIDES)
-        if lacking := [key for key in keys if key not in node]:
-            raise TreekitError(f"the split lacks {listing(lacking)}. It needs {listing(keys)}.")
-        if len(node) > len(keys) and (
-            extra := [key for key in node if key not in (*keys, "missing")]
-        ):
-            raise TreekitError(
-                f"the split has the further keys {listing(extra)}. If they do not change its "
-                "answers, name them in ignore."
+        keys, name = list(kept), as_feature(feature)
+        split = _yes_or_no(name, keys)
+        if split is None:
+            # A branch may repeat its feature's name, as in {"age": {"age <= 30": ...}}.
+            repeats = all(isinstance(key, str) and key.startswith(str(name)) for key in keys)
+            bare = [key.removeprefix(str(name)).strip() for key in keys] if repeats else keys
+            kind, parsed = read_keys(
+                bare if repeats and all(key[:1] in _SIGNS for key in bare) else keys
             )
-        missing = node.get("missing")
-        if missing is not None:
-            check_choice("missing", missing, SIDES)
-        left = self._left or vocabulary.left
-        cut = Cut(_threshold(node[vocabulary.threshold]), left in ("<=", ">"))
-        uppers = (cut, None if cut == TOP else TOP)[:: 1 if left[0] == "<" else -1]
-        branches = [
-            Branch(upper, (), side == missing) for upper, side in zip(uppers, SIDES, strict=True)
-        ]
-        split = Split(Kind.NUMERIC, as_feature(node[vocabulary.feature]), branches)
-        return Step(split, (node["left"], node["right"]))
+            split = Split(kind, name, parsed)
+        return Step(split, list(kept.values()), keys=[[feature, key] for key in keys])
 
 
-def _threshold(value: Any) -> float:
-    value = plain(value)
-    if isinstance(value, float) and value == value:
-        return value
-    if isinstance(value, int) and value.bit_length() < 1000 and float(value) == value:
-        return float(value)
-    raise TreekitError(
-        f"the threshold {show(value)} is not a number that a float holds exactly. Write one such "
-        "as 2.5, or split on categories with {feature: {branch: subtree}}."
-    )
+def _yes_or_no(feature: str | int, keys: list[Any]) -> Split | None:
+    """Read {"density<=0.38": {1: ..., 0: ...}}, where the feature's key is the whole question."""
+    if len(keys) != 2 or not isinstance(feature, str) or _SIGNS.isdisjoint(feature):
+        return None
+    first, second = (plain_key(plain(key)) for key in keys)
+    asked = parse_condition(feature)
+    # With "=", the key is more likely the name of a one-hot column.
+    if asked is None or asked.sign in ("==", "!="):
+        return None
+    if first in YES and second in NO:
+        return two_way(asked)
+    return two_way(asked.negated()) if first in NO and second in YES else None
+
+
+def _leaf(value: Any, facts: Mapping[str, Any]) -> Step:
+    if isinstance(value, np.ndarray) and value.ndim > 1:
+        numbers = ", ".join(
+            f"{number:.4g}" if isinstance(number, float) else str(number)
+            for number in value.ravel()[:8].tolist()
+        )
+        return Step(None, facts={"text": f"linear model [{numbers}{', …' * (value.size > 8)}]"})
+    return Step(None, (), as_answer(value), facts)

@@ -50,7 +50,7 @@ def _read_each_once(source: Any, reader: NodeReader) -> dict[int, Step]:
                     "the dict holds itself. A tree has no cycle: put an answer here."
                 )
         except TreekitError as error:
-            raise TreekitError(f"at {_place(path, reader)}, {error}") from None
+            raise TreekitError(f"at {_place(path, steps)}, {error}") from None
         while path[-1][1] + 1 == len(children := steps[id(path[-1][0])].children):
             size = sizes[id(path.pop()[0])] = 1 + sum([sizes[id(child)] for child in children])
             check_node_count(size)
@@ -60,8 +60,8 @@ def _read_each_once(source: Any, reader: NodeReader) -> dict[int, Step]:
         node = children[path[-1][1]]
 
 
-def _place(path: list[list[Any]], reader: NodeReader) -> str:
-    keys = [key for node, position in path[-_KEYS_SHOWN:] for key in reader.keys_of(node, position)]
+def _place(path: list[list[Any]], steps: dict[int, Step]) -> str:
+    keys = [key for node, position in path[-_KEYS_SHOWN:] for key in steps[id(node)].keys[position]]
     shown = "".join(f"[{show(key)}]" for key in keys[-_KEYS_SHOWN:])
     whole = len(path) <= _KEYS_SHOWN and len(keys) <= _KEYS_SHOWN
     return f"tree{'' if whole else '...'}{shown}" if keys else "the root"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from treekit.errors import TreekitError, check_choice, located, show
-from treekit.formats.dicts.nodes import SIDES
+from treekit.formats.dicts.two_way import SIDES
 from treekit.model.float32 import exact_bounds
 from treekit.model.intervals import TOP, Cut
 from treekit.model.keys import write_keys

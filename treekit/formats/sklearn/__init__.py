@@ -1,9 +1,12 @@
-"""Fitted scikit-learn estimators."""
+"""Fitted scikit-learn estimators, searches and Pipelines."""
 
+import os
+from collections.abc import Mapping
 from typing import Any
 
 from sklearn.tree import BaseDecisionTree
 
+from treekit.errors import TreekitError
 from treekit.formats.options import ReadOptions
 from treekit.formats.sklearn import trees
 from treekit.model.builder import Cursor
@@ -11,14 +14,72 @@ from treekit.model.forest import Model
 
 
 def from_object(source: Any, options: ReadOptions) -> Model:
-    """Return the tree or forest in a fitted estimator."""
-    if isinstance(source, BaseDecisionTree):
-        return trees.read_tree(source, source)
-    from treekit.formats.sklearn.forests import read_forest
+    """Return the tree or forest in a fitted estimator, with any preprocessing folded in."""
+    steps, model = _opened(source)
+    if not steps:
+        return model
+    from treekit.formats.sklearn.pipelines import fold
 
-    return read_forest(source)
+    return fold(steps, model, wanted=options.fold)
+
+
+def _opened(source: Any) -> tuple[list[Any], Model]:
+    """Return the steps before the last estimator, and that estimator's own model."""
+    if isinstance(source, BaseDecisionTree):
+        return [], trees.read_tree(source, source)
+    from sklearn.pipeline import Pipeline
+
+    from treekit.formats.sklearn.forests import read_forest
+    from treekit.formats.sklearn.pipelines.tracer import working_steps
+
+    if hasattr(source, "estimator") and hasattr(source, "refit"):
+        trees.check_fitted(source, "best_estimator_")
+        return _opened(source.best_estimator_)
+    if not isinstance(source, Pipeline):
+        return [], read_forest(source)
+    *steps, last = working_steps(source) or [None]
+    return steps, _opened(last)[1]
 
 
 def cursor(source: Any, options: ReadOptions) -> Cursor | None:
     """Open a single tree to be read node by node."""
     return trees.cursor(source) if isinstance(source, BaseDecisionTree) else None
+
+
+def preprocess(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any] | None:
+    """Run raw rows through a Pipeline that does not fold, and return its last model and them."""
+    if isinstance(source, BaseDecisionTree):
+        return None
+    from treekit.formats.sklearn.pipelines import needs_real_steps
+
+    steps, model = _opened(source)
+    if not steps or (options.fold and not needs_real_steps(steps, model)):
+        return None
+    if isinstance(rows, str | os.PathLike):
+        raise TreekitError(
+            "this Pipeline's own steps must see the rows. Give them in memory, not as a path."
+        )
+    try:
+        rows = _as_trained_on(rows, getattr(steps[0], "feature_names_in_", None))
+        for step in steps:
+            rows = step.transform(rows)
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise TreekitError(
+            f"the Pipeline's own steps refuse the rows ({error}). Give them in the form that it "
+            "was fitted on."
+        ) from error
+    return model, rows
+
+
+def _as_trained_on(rows: Any, names: Any) -> Any:
+    """Turn samples into a data frame, if the Pipeline was fitted on one."""
+    if names is None or hasattr(rows, "columns"):
+        return rows
+    import pandas
+
+    first = None if isinstance(rows, Mapping) else next(iter(rows), None)
+    if hasattr(first, "columns"):
+        return first
+    return pandas.DataFrame(
+        rows, columns=None if first is None or hasattr(first, "keys") else names
+    )[list(names)]

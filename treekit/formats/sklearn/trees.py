@@ -44,6 +44,8 @@ def read_features(estimator: Any, gaps: Any = ()) -> tuple[Feature, ...]:
 def read_tree(estimator: Any, owner: Any, outputs: tuple[Output, ...] | None = None) -> Tree:
     """Return a tree, with the names and categories that `owner` (itself, or its forest) knows."""
     check_fitted(estimator, "tree_")
+    if not 0 < estimator.tree_.node_count <= estimator.tree_.capacity:
+        raise TreekitError("tree_: the estimator has fewer nodes than it counts. Fit it again.")
     state = estimator.tree_.__getstate__()
     nodes, values = state["nodes"], state["values"]
     splits = np.flatnonzero(nodes["left_child"] != NONE)

@@ -1,0 +1,312 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from sklearn import preprocessing as pre
+from sklearn.compose import ColumnTransformer, make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.feature_selection import SelectKBest, VarianceThreshold
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.tree import DecisionTreeClassifier
+
+import treekit as tk
+from tests.trees import FEATURES, WEATHER, dicts, samples
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::UserWarning", "ignore::RuntimeWarning", "ignore::FutureWarning"
+)
+
+
+def table(rows, seed, *, gaps=False, new=False):
+    random = np.random.default_rng(seed)
+    towns = (
+        ["Bath", "York", "成都", "NA"] * 9
+        + ["rare", "rarer"]
+        + ["new"] * 4 * new
+        + [None, np.nan] * 3 * gaps
+    )
+    frame = pd.DataFrame(
+        {
+            "age": random.integers(1, 80, rows).astype(float),
+            "fare": random.lognormal(2, 1, rows) - 3 * new,
+            "town": pd.Series(random.choice(np.array(towns, object), rows), dtype=object),
+            "deck": random.choice([1, 2, 3, -1] + [9] * new, rows),
+        }
+    )
+    frame.loc[random.random(rows) < 0.15 * gaps, "age"] = np.nan
+    return frame
+
+
+def fitted(*steps, gaps=False, last=None):
+    frame = table(300, 0, gaps=gaps)
+    hints = (
+        (frame["town"] == "York") ^ (frame["deck"] == 2) ^ (frame["age"] > 30) ^ (frame["fare"] > 9)
+    )
+    target = hints | (frame["town"] == "Bath")
+    last = DecisionTreeClassifier(max_depth=8, random_state=0) if last is None else last
+    return make_pipeline(*steps, last).fit(frame, target.astype(int))
+
+
+def on_the_cuts(model, rows):
+    """Put each cut, and the floats on its two sides, into rows."""
+    random, rows = np.random.default_rng(0), rows.copy()
+    tree = model[0] if isinstance(model, tk.Forest) else model
+    for name in {"age", "fare"} & set(tree.feature_names):
+        own = tree.feature[tree.parent[tree.cuts.node]] == tree.feature_names.index(name)
+        bounds = tree.cuts.bound[
+            own
+            & np.isfinite(tree.cuts.bound)
+            & (abs(tree.cuts.bound) > 1e-9)
+            & (tree.cuts.number != -1)
+        ]
+        if len(bounds):
+            pool = np.concatenate(
+                [bounds, np.nextafter(bounds, np.inf), np.nextafter(bounds, -np.inf)]
+            )
+            rows.loc[::2, name] = random.choice(pool, len(rows[::2]))
+    return rows
+
+
+def check(pipeline, **kinds):
+    model = tk.loads(tk.dumps(pipeline))
+    assert model == tk.load(pipeline)
+    assert model.feature_names == ("age", "fare", "town", "deck")
+    rows = on_the_cuts(model, table(1500, 1, **kinds))
+    np.testing.assert_array_equal(
+        tk.apply(model, rows).ravel(), pipeline[-1].apply(pipeline[:-1].transform(rows)).ravel()
+    )
+    assert tk.classify(pipeline, rows.iloc[3]) == pytest.approx(pipeline.predict(rows)[3])
+    return model
+
+
+NUMBERS, CATEGORIES = ["age", "fare"], ["town", "deck"]
+LOG = pre.FunctionTransformer(np.log1p)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["passthrough"],
+        [pre.StandardScaler()],
+        [pre.MinMaxScaler(clip=True)],
+        [pre.RobustScaler(), pre.MaxAbsScaler()],
+        [pre.PowerTransformer()],
+        [pre.QuantileTransformer(n_quantiles=50, output_distribution="normal")],
+        [LOG, pre.StandardScaler()],
+        [LOG, SimpleImputer()],
+        [SimpleImputer(strategy="median", add_indicator=True), pre.StandardScaler()],
+        [pre.StandardScaler(), SimpleImputer(add_indicator=True)],
+        [SimpleImputer(), pre.Binarizer(threshold=9.5)],
+        [SimpleImputer(), pre.KBinsDiscretizer(6, encode="ordinal")],
+        [SimpleImputer(), pre.StandardScaler(), pre.KBinsDiscretizer(6, strategy="uniform")],
+        [
+            SimpleImputer(),
+            make_union(pre.MinMaxScaler(), LOG),
+            VarianceThreshold(0.01),
+            SelectKBest(k=3),
+        ],
+    ],
+    ids=lambda steps: "-".join(type(step).__name__ for step in steps),
+)
+def test_numeric_steps(steps):
+    part = steps[0] if steps == ["passthrough"] else make_pipeline(*steps)
+    selects = isinstance(steps[-1], SelectKBest)
+    model = check(
+        fitted(make_column_transformer((part, NUMBERS)), gaps=True), gaps=True, new=not selects
+    )
+    assert tk.loads(tk.dumps(model, "graphml")) == model
+
+
+@pytest.mark.parametrize(
+    ("steps", "takes_new"),
+    [
+        ([pre.OneHotEncoder()], False),
+        ([pre.OneHotEncoder(drop="first", handle_unknown="ignore")], True),
+        (
+            [
+                pre.OneHotEncoder(
+                    min_frequency=15, handle_unknown="infrequent_if_exist", sparse_output=False
+                )
+            ],
+            True,
+        ),
+        (
+            [
+                SimpleImputer(strategy="constant", fill_value="none"),
+                pre.OneHotEncoder(handle_unknown="ignore"),
+            ],
+            True,
+        ),
+        ([pre.OrdinalEncoder()], False),
+        (
+            [
+                pre.OrdinalEncoder(
+                    handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=9
+                ),
+                pre.StandardScaler(),
+            ],
+            True,
+        ),
+        (
+            [pre.OrdinalEncoder(), SimpleImputer(), pre.OneHotEncoder(handle_unknown="ignore")],
+            False,
+        ),
+    ],
+    ids=range(7),
+)
+def test_categorical_steps(steps, takes_new):
+    columns = ["town"] if isinstance(steps[0], SimpleImputer) else CATEGORIES
+    parts = make_column_transformer((make_pipeline(*steps), columns), remainder=SimpleImputer())
+    pipeline = fitted(parts, gaps=True)
+    model = check(pipeline, gaps=True, new=takes_new)
+    if not takes_new:
+        with pytest.raises(tk.TreekitError, match="which has no branch"):
+            tk.predict(model, table(300, 1, new=True))
+
+
+def _usual():
+    numbers = make_pipeline(SimpleImputer(strategy="median"), pre.StandardScaler())
+    words = make_pipeline(
+        SimpleImputer(strategy="constant", fill_value="none", add_indicator=True),
+        pre.OneHotEncoder(handle_unknown="ignore"),
+    )
+    return ColumnTransformer(
+        [
+            ("num", numbers, NUMBERS),
+            ("cat", words, ["town"]),
+            ("code", SimpleImputer(missing_values=-1), ["deck"]),
+        ],
+        sparse_threshold=1,
+        transformer_weights={"num": 2},
+    )
+
+
+def test_sparse_output_weights_and_marks_for_missing():
+    check(fitted(_usual(), "passthrough", pre.MaxAbsScaler(), gaps=True), gaps=True, new=True)
+
+
+@pytest.mark.parametrize(
+    "last", [RandomForestClassifier(3, random_state=0), GradientBoostingRegressor(n_estimators=3)]
+)
+def test_forests_in_pipelines(last):
+    check(fitted(_usual(), gaps=True, last=last), gaps=True, new=True)
+
+
+def test_a_search_and_pandas_output():
+    steps = make_column_transformer(
+        (pre.OneHotEncoder(sparse_output=False), ["town"]), (pre.StandardScaler(), NUMBERS)
+    )
+    pipeline = make_pipeline(steps, DecisionTreeClassifier(random_state=0)).set_output(
+        transform="pandas"
+    )
+    search = GridSearchCV(
+        pipeline, {"decisiontreeclassifier__max_depth": [2, 4]}, cv=2, error_score=0
+    )
+    with pytest.raises(tk.TreekitError, match="not fitted"):
+        tk.load(search)
+    search.fit(table(400, 0), np.arange(400) % 3)
+    assert check(search.best_estimator_) == tk.load(search)
+
+
+def test_the_tree_speaks_in_the_users_own_terms():
+    frame = pd.DataFrame(
+        {"age": [8, 9, 10, 40, np.nan, 50] * 2, "sex": ["male"] * 6 + ["female"] * 6}
+    )
+    steps = make_column_transformer(
+        (make_pipeline(SimpleImputer(strategy="median"), pre.StandardScaler()), ["age"]),
+        (pre.OneHotEncoder(), ["sex"]),
+    )
+    tree = tk.load(
+        make_pipeline(steps, DecisionTreeClassifier(random_state=0)).fit(
+            frame, [1, 1, 0, 0, 0, 0] + [1] * 6
+        )
+    )
+    assert "sex is female" in str(tree)
+    assert " 9.5: " in str(tree)
+    assert "The model takes a missing age as 10." in tk.draw(tree).to_svg()
+
+
+def test_records():
+    records = table(300, 0).to_dict("records")
+    records = [
+        {key: value for key, value in row.items() if (at + len(key)) % 5}
+        for at, row in enumerate(records)
+    ]
+    pipeline = make_pipeline(DictVectorizer(), DecisionTreeClassifier(random_state=0)).fit(
+        records, np.arange(300) % 7 % 2
+    )
+    rows = [*records, {}, *table(200, 1, new=True).to_dict("records")]
+    for source in (pipeline, tk.loads(tk.dumps(pipeline))):
+        np.testing.assert_array_equal(tk.predict(source, rows), pipeline.predict(rows))
+    assert "town is York" in str(tk.load(pipeline))
+
+
+def test_keys_that_hold_the_separator_never_get_a_wrong_answer():
+    records = [{"word=good": 1}, {"word=bad": 1}]
+    pipeline = make_pipeline(DictVectorizer(), DecisionTreeClassifier()).fit(records, ["+", "-"])
+    assert tk.predict(pipeline, records).tolist() == ["+", "-"]
+    with pytest.raises(tk.TreekitError, match="fold=False"):
+        tk.classify(tk.load(pipeline), records[0])
+    assert tk.load(pipeline, fold=False).feature_names == ("word=bad", "word=good")
+
+
+@pytest.mark.parametrize("vectorizer", [CountVectorizer(), TfidfVectorizer()])
+def test_text_is_split_by_its_words(vectorizer):
+    texts = ["a good film", "a bad film", "good fun", "no fun"]
+    pipeline = make_pipeline(vectorizer, DecisionTreeClassifier(random_state=0)).fit(
+        texts, [1, 0, 1, 0]
+    )
+    tree = tk.loads(tk.dumps(pipeline))
+    assert (tree.root.feature, tk.classify(pipeline, "So GOOD")) == ("good", 1)
+    assert (
+        tk.predict(pipeline, texts).tolist()
+        == tk.predict(tree, vectorizer.transform(texts)).tolist()
+        == [1, 0, 1, 0]
+    )
+    with pytest.raises(tk.TreekitError, match="'good'"):
+        tk.classify(tree, "so good")
+
+
+@pytest.mark.parametrize(
+    "step", [PCA(), pre.Normalizer(), pre.FunctionTransformer(np.sin), pre.PolynomialFeatures()]
+)
+def test_a_step_that_cannot_be_folded_never_gives_a_wrong_answer(step):
+    pipeline, rows = (
+        fitted(make_column_transformer((step, NUMBERS), (pre.OneHotEncoder(), ["town"]))),
+        table(100, 1),
+    )
+    np.testing.assert_array_equal(tk.predict(pipeline, rows), pipeline.predict(rows))
+    assert tk.classify(pipeline, rows.iloc[0].to_dict()) == pipeline.predict(rows)[0]
+    tree = tk.loads(tk.dumps(pipeline))
+    assert "town" in tree.feature_names
+    for raw in (rows, rows.to_numpy()):
+        with pytest.raises(
+            tk.TreekitError, match=r"pca|Normalizer|functiontransformer|age fare|Polynomial"
+        ):
+            tk.predict(tree, raw)
+
+
+def test_a_raw_array_cannot_pass_for_components(iris):
+    rows = iris[1].to_numpy()
+    pipeline = make_pipeline(PCA(), DecisionTreeClassifier()).fit(rows, iris[2])
+    assert tk.predict(pipeline, rows).tolist() == iris[2].tolist()
+    with pytest.raises(tk.TreekitError, match="pca0"):
+        tk.predict(tk.load(pipeline), rows)
+
+
+@given(dicts())
+def test_treekits_own_pipelines_are_read_back(source):
+    tree = tk.load(source, feature_names=FEATURES)
+    back = tk.load(tk.to_sklearn(tree))
+    for row in samples(neighbours=False):
+        if (answer := tree.classify(row, unknown=None)) is not None:
+            assert back.classify(row) == answer
+
+
+def test_a_dict_goes_through_scikit_learn_and_back():
+    assert tk.classify(tk.to_dict(tk.to_sklearn(WEATHER)), {"天气": "晴", "湿度": 75}) == "去打球"

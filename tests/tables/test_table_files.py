@@ -1,0 +1,146 @@
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import treekit as tk
+from treekit.cli import main
+from treekit.tables import delimited
+
+TREE = {
+    "地区": {
+        "NA": "north",
+        "007": {"sugar level": {"<= 1.5": "-", "> 1.5": "=1+1", None: "unknown"}},
+        "华东": "东",
+    }
+}
+ROWS = [("NA", "2"), ("007", "1.5"), ("007", "1.75"), ("007", ""), ("华东", "0.25")]
+ANSWERS = ["north", "-", "=1+1", "unknown", "东"]
+CLEAN = "地区,sugar level\n" + "".join(f"{area},{sugar}\n" for area, sugar in ROWS)
+FRAME = pd.DataFrame(
+    {
+        "id": range(5),
+        "sugar level": [float(sugar or "nan") for _, sugar in ROWS],
+        "地区": [area for area, _ in ROWS],
+    }
+)
+
+
+@pytest.fixture
+def answers(tmp_path):
+    def read(content, tree=TREE, **options):
+        path = tmp_path / "rows"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tk.predict(tree, path, **options).tolist()
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "gbk")),
+        *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", "\n,\n", "\n   \n", ",\n")),
+        *(CLEAN.replace(",", mark) for mark in ("\t", ";", "|", " , ")),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", "\t").replace(".", ","),
+        CLEAN.replace("sugar level", " Sugar_Level "),
+        CLEAN.replace("007,\n", "007,N/A\n"),
+        f"Sugar level\n\nSurvey, 2026, all areas\n{CLEAN}",
+        f"Title\r\n\r\n{CLEAN}".encode("utf-16"),
+        CLEAN.replace("华东", "地区,sugar level\n华东"),
+        FRAME.to_csv(quoting=1),
+        FRAME.to_json(orient="records", lines=True),
+        "".join(f"{json.dumps(row)}\n\n" for row in FRAME.to_dict("records")).encode("utf-16"),
+        FRAME.to_parquet(),
+        "% A note\n@RELATION r\n@attribute 地区 {NA, 007, 华东}\n@attribute 'sugar level' "
+        "numeric\n@data\n" + "".join(f"{area},{sugar or '?'}\n" for area, sugar in ROWS),
+    ],
+    ids=lambda content: ascii(content)[:40],
+)
+def test_a_table_reads_the_same_however_it_was_saved(answers, content):
+    assert answers(content) == ANSWERS
+
+
+def test_a_workbook_with_a_title_and_other_sheets(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "rows.xlsx") as book:
+        pd.DataFrame({"note": ["read me"]}).to_excel(book, sheet_name="notes")
+        pd.DataFrame(columns=["Survey"]).to_excel(book, sheet_name="rows", index=False)
+        FRAME.to_excel(book, sheet_name="rows", startrow=2, startcol=1, index=False)
+    assert tk.predict(TREE, path).tolist() == ANSWERS
+    with pd.ExcelWriter(path) as book:
+        for name in ("train", "test"):
+            FRAME.to_excel(book, sheet_name=name)
+    with pytest.raises(tk.TreekitError, match="'train', 'test'"):
+        tk.predict(TREE, path)
+
+
+def test_rows_may_leave_off_their_empty_last_cells(answers, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 4096)
+    full = "".join(f"{area},{sugar},x\n\n" for area, sugar in ROWS) * 300
+    assert (
+        answers(f"地区,sugar level,note\n{full}007,9\n{full}")
+        == ANSWERS * 300 + ["=1+1"] + ANSWERS * 300
+    )
+
+
+def test_a_table_without_a_header(answers):
+    body, names = CLEAN.partition("\n")[2], ["地区", "sugar level"]
+    assert answers(body, columns=names) == answers(body, feature_names=names) == ANSWERS
+    assert answers(CLEAN, columns=names) == ANSWERS
+    assert answers("a,b\n1,5\n", {"idx": 1, "value": 2, "left": "l", "right": "r"}) == ["r"]
+    assert answers(CLEAN.partition("\n")[0]) == []
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("地区,sugar\nNA,1\n", "lack 'sugar level'"),
+        ("地区,Sugar level,sugar_level\nNA,1,2\n", "could each be"),
+        (CLEAN + "Total: 5\n", "line 7: 'Total: 5' has 1 cells"),
+        (CLEAN + '007,"1,234"\n', "data row 6: '1,234' could have a decimal mark"),
+        ("地区;sugar level\n007;1,5\n007;1.234\n", "data row 2: '1.234'"),
+        (CLEAN + "南,1\n", "data row 6: .*'南'"),
+        ('{"地区": "NA"}\n[1]\n', "line 2"),
+        (CLEAN.partition("\n")[2], "no names"),
+        (b"PAR1 damaged", "cannot be read"),
+        (b"PK\x03\x04 damaged", "cannot be read"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_doubtful_table_is_refused(answers, content, message):
+    with pytest.raises(tk.TreekitError, match=message):
+        answers(content)
+
+
+def test_the_command_streams_keeps_columns_and_writes_no_formula(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 4096)
+    tk.save(TREE, "tree.json")
+    rows = pd.concat([FRAME] * 400).assign(note='a "b",\nc')
+    rows.to_csv("rows.csv", index=False)
+    rows.assign(note="@x").to_parquet("rows.parquet", index=False)
+    for source, note in (("rows.csv", 'a "b",\nc'), ("rows.parquet", "'@x")):
+        assert CliRunner().invoke(main, f"classify tree.json {source} -o out.csv").exit_code == 0
+        written = pd.read_csv("out.csv", dtype=str, keep_default_na=False)
+        assert (list(written), set(written["note"])) == ([*rows, "prediction"], {note})
+        assert written["prediction"].tolist() == ["north", "-", "'=1+1", "unknown", "东"] * 400
+    before = (tmp_path / "out.csv").read_bytes()
+    pd.concat([rows, FRAME.assign(地区="西")]).to_csv("rows.csv", index=False)
+    assert (
+        "data row 2001" in CliRunner().invoke(main, "classify tree.json rows.csv -o out.csv").stderr
+    )
+    assert (tmp_path / "out.csv").read_bytes() == before
+
+
+def test_real_tables(corpus):
+    for entry in corpus.values():
+        if entry["kind"] == "data":
+            names = [*entry["feature_names"], entry["target"]]
+            tree = {entry["target"]: {name: name for name in entry["class_names"]}}
+            answers = tk.predict(tree, entry["path"], columns=None if entry["header"] else names)
+            assert (len(answers), set(answers)) == (entry["rows"], set(entry["class_names"]))

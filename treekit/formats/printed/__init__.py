@@ -1,0 +1,1 @@
+"""Trees as other programs print them. Their numbers may have been rounded."""

@@ -1,0 +1,146 @@
+"""Steps that fill in missing values, or sort values into categories or bins."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from treekit.formats.sklearn.pipelines.traces import (
+    Special,
+    Stretch,
+    Trace,
+    UnfoldableError,
+    each_or_refused,
+    identity,
+    last_at_most,
+)
+from treekit.model.values import is_missing, plain
+
+
+def _is_nan(value: Any) -> bool:
+    return value is not None and not isinstance(value, str) and is_missing(value)
+
+
+def _marked(trace: Trace, marker: Any, *, numbers: bool) -> tuple[Trace, Callable[[Any], bool]]:
+    """Return a trace with a case for the step's mark of a missing value, and a test for it."""
+    if _is_nan(marker):
+        return trace, lambda value: _is_nan(value) or (numbers and value is None)
+    if trace.curve not in (identity, None):
+        raise UnfoldableError
+    if trace.curve and marker not in trace.cases:
+        trace = trace.with_cases([plain(marker)], [marker])
+    return trace, lambda value: bool(value == marker)
+
+
+def imputer(step: Any, traces: list[Trace]) -> list[Trace]:
+    """Trace a `SimpleImputer`. It drops columns that had no values, and may add indicators."""
+    numbers = step.statistics_.dtype != object or step.strategy in ("mean", "median")
+
+    def filled(trace: Trace, fill: Any) -> Trace:
+        marked, is_marker = _marked(trace, step.missing_values, numbers=numbers)
+        imputed = (
+            fill if trace.curve is identity and _is_nan(step.missing_values) else trace.imputed
+        )
+        return marked.mapped(
+            lambda values: [fill if is_marker(v) else v for v in values], imputed=imputed
+        )
+
+    fills = zip(traces, map(plain, step.statistics_), strict=True)
+    kept = [filled(trace, fill) for trace, fill in fills if not _is_nan(fill)]
+    return kept + (indicator(step.indicator_, traces, numbers) if step.add_indicator else [])
+
+
+def indicator(step: Any, traces: list[Trace], numbers: bool = True) -> list[Trace]:
+    """Trace a `MissingIndicator`."""
+
+    def flagged(trace: Trace) -> Trace:
+        marked, is_marker = _marked(trace, step.missing_values, numbers=numbers)
+        # A column that nothing has changed may hold text, so it is split as categories.
+        raw = trace.curve is identity
+        marked = marked.with_cases([Special.UNKNOWN], [Special.UNKNOWN]) if raw else marked
+        return marked.mapped(
+            lambda values: [v if v is Special.REFUSED else float(is_marker(v)) for v in values],
+            name=f"{trace.name} is missing",
+            curve=None if raw or trace.curve is None else np.zeros_like,
+        )
+
+    return [flagged(traces[at]) for at in step.features_]
+
+
+def encoder(step: Any, traces: list[Trace]) -> list[Trace]:
+    """Trace a one-hot or an ordinal encoder."""
+    usual, found = [categories[0] for categories in step.categories_], []
+    for trace, categories in zip(traces, step.categories_, strict=True):
+        if trace.curve not in (identity, None):
+            raise UnfoldableError
+        if trace.curve:
+            listed = [
+                plain(value) for value in categories if value is not None and not _is_nan(value)
+            ]
+            new = [*(value for value in listed if value not in trace.cases), Special.UNKNOWN]
+            trace = replace(
+                trace.with_cases(new, new), curve=None, gaps=len(listed) < len(categories)
+            )
+        found.append(trace)
+    widths = getattr(step, "_n_features_outs", [1] * len(traces))
+    return _tabulated(step, found, np.fromiter(usual, object), widths)
+
+
+def bins(step: Any, traces: list[Trace]) -> list[Trace]:
+    """Trace a `KBinsDiscretizer`, whose bins include their lower edge."""
+    binned = []
+    for trace, edges in zip(traces, step.bin_edges_, strict=True):
+        if trace.curve:
+            inner = np.asarray(edges[1:-1], np.float64)
+            below = np.nextafter(inner, -np.inf)
+            bounds = [-np.inf, *last_at_most(trace.curve, below).tolist(), np.inf]
+            stretches = [Stretch(*pair) for pair in pairwise(bounds)]
+            trace = replace(
+                trace.with_cases(stretches, [*below[:1].tolist(), *inner.tolist()] or [0.0]),
+                curve=None,
+            )
+        binned.append(trace)
+    widths = [1] * len(traces) if step.encode == "ordinal" else step.n_bins_.tolist()
+    return _tabulated(step, binned, np.zeros(len(traces)), widths)
+
+
+def _tabulated(step: Any, traces: list[Trace], usual: Any, widths: Sequence[int]) -> list[Trace]:
+    """Put each case of each input through the real step, beside `usual` values of the others."""
+    starts = np.cumsum([0, *widths]).tolist()
+
+    @cache
+    def table(position: int) -> list[Any]:
+        def transform(values: list[Any]) -> list[dict[int, float]]:
+            rows = np.tile(usual, (len(values), 1))
+            # A text that no one has as a category.
+            rows[:, position] = np.fromiter(
+                ("\0unknown" if v is Special.UNKNOWN else v for v in values), object
+            )
+            made = step.transform(rows)
+            own = sparse.csr_matrix(
+                made if sparse.issparse(made) else np.asarray(made, np.float64)
+            ).tolil()
+            return [dict(zip(*row, strict=True)) for row in zip(own.rows, own.data, strict=True)]
+
+        return each_or_refused(transform, traces[position].results())
+
+    def output(position: int, column: int) -> Trace:
+        def results() -> list[Any]:
+            return [
+                row if row is Special.REFUSED else row.get(column, 0.0) for row in table(position)
+            ]
+
+        number = f" {column - starts[position]}" if widths[position] > 1 else ""
+        name = traces[position].name + number
+        return replace(traces[position], name=name, results=results, sparse=is_sparse)
+
+    is_sparse = getattr(step, "sparse_output", False) or getattr(step, "encode", "") == "onehot"
+    return [
+        output(at, column)
+        for at in range(len(traces))
+        for column in range(starts[at], starts[at + 1])
+    ]

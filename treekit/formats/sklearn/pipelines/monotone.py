@@ -1,0 +1,109 @@
+"""Steps that change each number on its own and keep the numbers' order."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from treekit.formats.sklearn.pipelines.traces import (
+    LARGEST,
+    Curve,
+    Stretch,
+    Trace,
+    UnfoldableError,
+    each_or_refused,
+    last_at_most,
+)
+
+#: Fitted attributes that have one entry for each column.
+_BY_COLUMN = ("mean_", "scale_", "min_", "center_", "lambdas_", "quantiles_")
+#: Functions that never decrease, and the lowest number that each takes.
+_FUNCTIONS: dict[Any, float] = {np.log: 0, np.log2: 0, np.log10: 0, np.sqrt: 0, np.log1p: -1}
+_FUNCTIONS |= dict.fromkeys(
+    (np.exp, np.expm1, np.cbrt, np.tanh, np.arcsinh, np.floor, np.ceil), -np.inf
+)
+
+
+def through(trace: Trace, function: Curve, lowest: float = -LARGEST) -> Trace:
+    """Return a trace that goes on through a function. Its curve stays at `lowest` or above."""
+
+    def results(values: Sequence[Any]) -> list[Any]:
+        return each_or_refused(lambda some: function(np.array(some, np.float64)).tolist(), values)
+
+    before = trace.curve
+    if before is None:
+        return trace.mapped(results)
+    return trace.mapped(
+        results, curve=lambda values: function(before(values).clip(lowest, LARGEST))
+    )
+
+
+def scaler(step: Any, traces: list[Trace]) -> list[Trace]:
+    """Trace a scaler, a binarizer or a quantile transformer."""
+    return [through(trace, _one_column(step, at, trace.sparse)) for at, trace in enumerate(traces)]
+
+
+def power(step: Any, traces: list[Trace]) -> list[Trace]:
+    """Trace a power transformer. Its scaler comes separately, as it refuses an overflow."""
+    unscaled, lowest = copy.copy(step), 1e-300 if step.method == "box-cox" else -LARGEST
+    unscaled.standardize = False
+    traces = [
+        through(trace, _one_column(unscaled, at, False), lowest) for at, trace in enumerate(traces)
+    ]
+    return scaler(step._scaler, traces) if step.standardize else traces
+
+
+def _one_column(step: Any, position: int, is_sparse: bool) -> Curve:
+    """Return the real step's `transform`, cut down to one of its columns."""
+
+    def transform(values: Any) -> Any:
+        single = copy.copy(step)
+        vars(single).pop("feature_names_in_", None)
+        single.n_features_in_, single._sklearn_output_config = 1, {"transform": "default"}
+        for name in _BY_COLUMN:
+            if isinstance(fitted := getattr(step, name, None), np.ndarray):
+                setattr(single, name, fitted[..., [position]])
+        column = values.reshape(-1, 1).copy()
+        result = single.transform(sparse.csr_matrix(column) if is_sparse else column)
+        return (result.toarray() if sparse.issparse(result) else result).ravel()
+
+    return transform
+
+
+def function(step: Any, traces: list[Trace]) -> list[Trace]:
+    """Trace a `FunctionTransformer` whose function is known."""
+    options = step.kw_args or {}
+    if step.func is None or (
+        step.func is np.asarray and options.get("dtype") in (None, object, np.float64)
+    ):
+        return traces
+    if step.func is np.dot and all(
+        t.curve is None and t.cases == traces[0].cases and t.source == traces[0].source
+        for t in traces
+    ):
+        return [_combination(traces, weights) for weights in np.asarray(options["b"]).T]
+    if options or not isinstance(step.func, np.ufunc) or step.func not in _FUNCTIONS:
+        raise UnfoldableError
+    lowest = max(_FUNCTIONS[step.func], -LARGEST)
+    return [through(_with_invalid(trace, lowest), step.func, lowest) for trace in traces]
+
+
+def _with_invalid(trace: Trace, lowest: float) -> Trace:
+    """Add the case of numbers too low for a function, which come out of it as NaN."""
+    if trace.curve is None or lowest == -LARGEST:
+        return trace
+    (last,) = last_at_most(trace.curve, [np.nextafter(lowest, -np.inf)]).tolist()
+    return trace.with_cases([Stretch(-np.inf, last)], [np.nan]) if last > -np.inf else trace
+
+
+def _combination(traces: list[Trace], weights: Any) -> Trace:
+    """Trace a weighted sum of the one-hot columns of one feature, as `to_sklearn` writes it."""
+
+    def results() -> list[Any]:
+        rows = list(zip(*(trace.results() for trace in traces), strict=True))
+        return each_or_refused(lambda some: (np.array(some, np.float64) @ weights).tolist(), rows)
+
+    return replace(traces[0], results=results)

@@ -1,0 +1,123 @@
+"""Restate a threshold on a preprocessed column as branches on the user's own column."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from treekit.formats.sklearn.pipelines.traces import (
+    Special,
+    Stretch,
+    Trace,
+    UnfoldableError,
+    identity,
+    last_at_most,
+)
+from treekit.model.intervals import TOP, Cut
+from treekit.model.parts import Branch, Kind
+from treekit.model.values import as_label
+from treekit.walk.router import as_number
+
+#: With more categories than this, those that go the way of unknown ones are not listed.
+_MOST_LISTED = 32
+_FLOAT32_STEP = 2.0**-23
+
+Sides = list[int | None]
+
+
+def fold_splits(
+    trace: Trace, bounds: Sequence[float], missing_sides: Sequence[int]
+) -> tuple[Kind, list[list[Branch]]]:
+    """Return the left and right branch of each split on one column.
+
+    A split sends values up to its bound left, and NaN to its missing side: 0 is left.
+    """
+    numbers = [
+        None if isinstance(result, Special) else as_number(result) for result in trace.results()
+    ]
+    sides = [
+        [
+            None if number is None else missing if number != number else int(number > bound)
+            for number in numbers
+        ]
+        for bound, missing in zip(bounds, missing_sides, strict=True)
+    ]
+    if Special.UNKNOWN in trace.cases:
+        kind, found = Kind.CATEGORICAL, [_by_category(trace.cases, each) for each in sides]
+    else:
+        cuts = (
+            last_at_most(trace.curve, bounds).tolist() if trace.curve else [math.inf] * len(bounds)
+        )
+        kind, found = (
+            Kind.NUMERIC,
+            [_by_number(trace.cases, *pair) for pair in zip(sides, cuts, strict=True)],
+        )
+    if any(branch == Branch() for pair in found for branch in pair):
+        raise UnfoldableError
+    return kind, found
+
+
+def noise(trace: Trace, bounds: Sequence[float]) -> float | None:
+    """Return how far the raw cuts move, typically, with the float32 rounding of a threshold."""
+    finite = np.array([bound for bound in bounds if bound != math.inf])
+    if trace.curve is None or trace.curve is identity or not len(finite):
+        return None
+    cuts = last_at_most(
+        trace.curve, np.append(finite, finite + 2 * _FLOAT32_STEP * abs(finite).clip(1))
+    )
+    typical = float(np.median(cuts[len(finite) :] - cuts[: len(finite)]))
+    return float(f"{typical:.1e}") if 0 < typical < math.inf else None
+
+
+def _by_category(cases: Sequence[Any], sides: Sides) -> list[Branch]:
+    missing, other = sides[cases.index(Special.MISSING)], sides[cases.index(Special.UNKNOWN)]
+    listed: dict[int | None, list[Any]] = {0: [], 1: [], None: []}
+    for case, side in zip(cases, sides, strict=True):
+        # In a column of objects, scikit-learn tells None from NaN.
+        if not isinstance(case, Special) and not (case is None and side == missing):
+            listed[side].append(None if case is None else as_label(case, "a category"))
+    if len(cases) > _MOST_LISTED:
+        listed[other] = [case for case in listed[other] if case is None]
+    return [
+        Branch(categories=tuple(listed[side]), missing=side == missing, other=side == other)
+        for side in (0, 1)
+    ]
+
+
+def _by_number(cases: Sequence[Any], sides: Sides, bound: float) -> list[Branch]:
+    """Paint the number line: each case where it applies, and else the two sides of the bound."""
+    layers = []
+    for case, side in zip(cases, sides, strict=True):
+        if isinstance(case, int | float):
+            case = Stretch(math.nextafter(case, -math.inf), float(case))
+        if isinstance(case, Stretch) and side is not None:
+            layers.append((case, side))
+    layers += [(Stretch(-math.inf, bound), 0), (Stretch(bound, math.inf), 1)]
+    edges = sorted({edge for stretch, _ in layers for edge in stretch})
+    painted = [
+        (high, next(side for own, side in layers if own.low <= low < own.high))
+        for low, high in pairwise(edges)
+    ]
+    cuts: list[list[Cut]] = [[], []]
+    for (high, side), (_, following) in pairwise([*painted, (math.inf, -1)]):
+        if side != following:
+            cuts[side].append(_shortest(high))
+    missing = sides[cases.index(Special.MISSING)]
+    return [
+        Branch(own[-1] if own else None, missing=side == missing, also=tuple(own[:-1]))
+        for side, own in enumerate(cuts)
+    ]
+
+
+def _shortest(bound: float) -> Cut:
+    """Write "up to 29.999999999999996" as "below 30"."""
+    above = math.nextafter(bound, math.inf)
+    if bound == math.inf:
+        return TOP
+    return (
+        Cut(above + 0.0, False)
+        if len(repr(above)) + 3 < len(repr(bound)) or above == 0
+        else Cut(bound, True)
+    )

@@ -1,0 +1,169 @@
+"""Follow the user's columns through a Pipeline's steps."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn import impute, preprocessing
+from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_selection import SelectorMixin
+from sklearn.pipeline import FeatureUnion, Pipeline
+
+from treekit.formats.sklearn.pipelines import discrete, monotone
+from treekit.formats.sklearn.pipelines.traces import Source, Special, Trace, UnfoldableError
+
+#: By exact type: a subclass may do anything.
+_RULES: dict[type, Callable[[Any, list[Trace]], list[Trace]]] = {
+    preprocessing.StandardScaler: monotone.scaler,
+    preprocessing.MinMaxScaler: monotone.scaler,
+    preprocessing.RobustScaler: monotone.scaler,
+    preprocessing.MaxAbsScaler: monotone.scaler,
+    preprocessing.QuantileTransformer: monotone.scaler,
+    preprocessing.Binarizer: monotone.scaler,
+    preprocessing.PowerTransformer: monotone.power,
+    preprocessing.FunctionTransformer: monotone.function,
+    preprocessing.OneHotEncoder: discrete.encoder,
+    preprocessing.OrdinalEncoder: discrete.encoder,
+    preprocessing.KBinsDiscretizer: discrete.bins,
+    impute.SimpleImputer: discrete.imputer,
+    impute.MissingIndicator: discrete.indicator,
+}
+
+
+def working_steps(pipeline: Any) -> list[Any]:
+    """Return a Pipeline's steps in order, with nested ones opened and idle ones left out."""
+    steps = []
+    for _, step in pipeline.steps:
+        step = getattr(step, "best_estimator_", step)
+        if isinstance(step, Pipeline):
+            steps += working_steps(step)
+        # A sampler acts in training only.
+        elif step not in (None, "passthrough") and not hasattr(step, "fit_resample"):
+            steps.append(step)
+    return steps
+
+
+class Tracer:
+    """Traces the columns that some steps give to an estimator which takes `width` of them."""
+
+    def __init__(self, steps: list[Any], width: int, *, fold: bool) -> None:
+        first = steps[0]
+        self.is_named = hasattr(first, "feature_names_in_")
+        count = getattr(first, "n_features_in_", 0)
+        names = first.feature_names_in_ if self.is_named else [f"x{at}" for at in range(count)]
+        #: The user's own columns come first.
+        self.sources = [Source(str(name)) for name in names]
+        self.raw_count = len(self.sources)
+        raw = [Trace(source.name, at) for at, source in enumerate(self.sources)]
+        if fold:
+            self.traces = self._chain(steps, raw, width)
+        else:
+            self.traces = self._unfolded(
+                Pipeline([(str(at), step) for at, step in enumerate(steps)]), [], width
+            )
+
+    def _chain(self, steps: list[Any], traces: list[Trace], width: int | None) -> list[Trace]:
+        widths = [*(getattr(step, "n_features_in_", None) for step in steps[1:]), width]
+        for step, wanted in zip(steps, widths, strict=False):
+            traces = self._step(step, traces, wanted)
+        return traces
+
+    def _step(self, step: Any, traces: list[Trace], width: int | None) -> list[Trace]:
+        try:
+            made = self._folded(step, traces, width)
+            if width in (None, len(made)):
+                return made
+        except UnfoldableError:
+            pass
+        return self._unfolded(step, traces, width)
+
+    def _folded(self, step: Any, traces: list[Trace], width: int | None) -> list[Trace]:
+        if step in ("drop", "passthrough"):
+            return traces * (step == "passthrough")
+        if type(step) is DictVectorizer and not traces and step.dtype in (np.float64, float):
+            return self._records(step)
+        if isinstance(step, Pipeline):
+            return self._chain(working_steps(step), traces, width)
+        if type(step) is FeatureUnion and not step.transformer_weights:
+            return [
+                made for _, part in step.transformer_list for made in self._step(part, traces, None)
+            ]
+        if getattr(step, "n_features_in_", None) != len(traces):
+            raise UnfoldableError
+        if type(step) is ColumnTransformer:
+            return self._columns(step, traces)
+        if (
+            isinstance(step, SelectorMixin) and type(step).transform is SelectorMixin.transform
+        ) or type(step).__module__.startswith("sklearn.feature_selection"):
+            return [traces[at] for at in step.get_support(indices=True)]
+        if type(step) not in _RULES:
+            raise UnfoldableError
+        return _RULES[type(step)](step, traces)
+
+    def _columns(self, step: Any, traces: list[Trace]) -> list[Trace]:
+        found = []
+        for name, part, _ in step.transformers_:
+            place, weight = (
+                step.output_indices_[name],
+                (step.transformer_weights or {}).get(name, 1),
+            )
+            if weight <= 0:
+                raise UnfoldableError
+            if place.stop > place.start:
+                inputs = [traces[at] for at in step._transformer_to_input_indices[name]]
+                made = self._step(part, inputs, place.stop - place.start)
+                found += (
+                    made
+                    if weight == 1
+                    else [monotone.through(t, partial(np.multiply, weight)) for t in made]
+                )
+        return [replace(trace, sparse=step.sparse_output_) for trace in found]
+
+    def _records(self, step: Any) -> list[Trace]:
+        """Trace a `DictVectorizer`: a number has its key's column, and a text has "key=text"."""
+        parts = [str(name).partition(step.separator) for name in step.feature_names_]
+        texts: dict[str, list[str]] = defaultdict(list)
+        for key, separator, text in parts:
+            texts[key] += [text] * bool(separator)
+        numeric = {key for key, separator, _ in parts if not separator}
+        if step.separator != "=" or not all(isinstance(name, str) for name in step.feature_names_):
+            raise UnfoldableError
+        positions = {key: len(self.sources) + at for at, key in enumerate(texts)}
+        self.sources += [Source(key, default=0 if key in numeric else "") for key in texts]
+        cases = {key: (Special.MISSING, Special.UNKNOWN, *listed) for key, listed in texts.items()}
+
+        def one_hot(key: str, text: str) -> Trace:
+            def results() -> list[float]:
+                return [float(case == text) for case in cases[key]]
+
+            return Trace(
+                f"{key}={text}", positions[key], cases[key], results, None, sparse=step.sparse
+            )
+
+        return [
+            one_hot(key, text) if sign else Trace(key, positions[key], sparse=step.sparse)
+            for key, sign, text in parts
+        ]
+
+    def _unfolded(self, step: Any, traces: list[Trace], width: int | None) -> list[Trace]:
+        """Make a step's outputs sources of their own."""
+        given = (
+            None
+            if hasattr(step, "feature_names_in_") or not traces
+            else [trace.name for trace in traces]
+        )
+        try:
+            names = [str(name) for name in step.get_feature_names_out(given)]
+        except (AttributeError, ValueError, TypeError):
+            names = []
+        if width not in (None, len(names)):
+            names = [f"{type(step).__name__.lower()}{at}" for at in range(width or 0)]
+        if not names:
+            raise UnfoldableError
+        start = len(self.sources)
+        self.sources += [Source(name, maker=step) for name in names]
+        return [Trace(name, start + at) for at, name in enumerate(names)]

@@ -1,0 +1,44 @@
+"""skops files, which hold estimators without holding code."""
+
+import io
+import zipfile
+
+from skops import io as skops_io
+
+from treekit.errors import TreekitError, listing
+from treekit.files import MAX_FILE_BYTES
+from treekit.formats import registry
+from treekit.formats.options import ReadOptions
+from treekit.model.forest import Model
+
+#: skops leaves these to the caller. treekit only reads a tree's arrays, and checks them first.
+_HARMLESS = {
+    "sklearn.tree._tree.Tree",
+    "numpy.dtype",
+    "numpy.asarray",
+    "numpy.dot",
+    "builtins.object",
+}
+
+
+def read_bytes(data: bytes, options: ReadOptions) -> Model:
+    """Return the tree or forest in a skops file."""
+    try:
+        if (
+            sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist())
+            > MAX_FILE_BYTES
+        ):
+            raise ValueError("it unpacks to more than 1 GiB")
+        needed = skops_io.get_untrusted_types(data=data)
+        unknown = [name for name in needed if name not in _HARMLESS]
+        source = None if unknown else skops_io.loads(data, trusted=needed)
+    except Exception as error:  # A damaged archive can raise any kind.
+        raise TreekitError(
+            f"the file is an archive, but not a whole skops file ({error!r:.200}). Save it again."
+        ) from error
+    if unknown:
+        raise TreekitError(
+            f"the file needs {listing(unknown)}, which could run code. If you trust it, load it "
+            "yourself: treekit.load(skops.io.load(path, trusted=[...]))."
+        )
+    return registry.for_object(source, options).from_object(source, options)

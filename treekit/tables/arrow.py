@@ -1,0 +1,98 @@
+"""Rows from a file, held as Arrow columns. Cells that were typed are cleaned when asked for."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import compute
+
+from treekit.errors import TreekitError, show
+from treekit.tables.headers import MISSING_WORDS
+from treekit.tables.memory import Coded, Table, as_array, dictionary_coded
+
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_LARGEST_EXACT = 2.0**53
+
+
+class FileTable(Table):
+    """Some of a file's rows. `separator` is None unless they come from delimited text."""
+
+    def __init__(
+        self,
+        names: Sequence[str] | None,
+        cells: Any,
+        first_row: int = 0,
+        separator: str | None = None,
+        *,
+        typed: bool = False,
+        progress: float = 1,
+    ) -> None:
+        super().__init__(names, cells.columns, cells.num_rows)
+        #: The share of the file that has been read with these rows.
+        self.progress = progress
+        self.cells, self.first_row, self.separator, self.typed = cells, first_row, separator, typed
+
+    def place(self, row: int) -> str:
+        """Name a row as a person would count it."""
+        return f"data row {self.first_row + row + 1}"
+
+    def column(self, position: int, categories: Collection[Any] | None = None) -> NDArray[Any]:
+        """Return a column. Without `categories`, text that is all numbers comes as numbers."""
+        cells = self._columns[position]
+        if self.typed and (pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type)):
+            return cells.to_numpy()
+        if not self.typed and categories is None and (numbers := self._numbers(cells)) is not None:
+            return numbers
+        codes, distinct = self.coded(position, categories or ())
+        return distinct[codes]
+
+    def _numbers(self, cells: Any) -> NDArray[Any] | None:
+        """Parse a column in bulk, or return None if some cell needs a closer look."""
+        if self.separator == ";" and not compute.any(compute.match_substring(cells, ".")).as_py():
+            cells = compute.replace_substring(cells, ",", ".")
+        try:
+            numbers = (
+                compute.if_else(compute.equal(cells, ""), None, cells).cast(pa.float64()).to_numpy()
+            )
+        except pa.ArrowInvalid:
+            return None
+        return None if np.any(np.abs(numbers) >= _LARGEST_EXACT) else numbers
+
+    def coded(self, position: int, categories: Collection[Any]) -> Coded:
+        """Return a column's distinct values. Typed text loses its padding and decimal commas."""
+        try:
+            codes, distinct = dictionary_coded(self._columns[position])
+        except pa.ArrowNotImplementedError:
+            return Coded(np.arange(self.length), as_array(self._columns[position].to_pylist()))
+        if self.typed:
+            return Coded(codes, distinct)
+        texts = [cell if cell in categories else (cell or "").strip() for cell in distinct]
+        free = {text for text in texts if text not in categories}
+        commas = set(filter(_DECIMAL_COMMA.fullmatch, free))
+        if self.separator != ";" and all(map(_GROUPED.fullmatch, commas)):
+            doubtful = commas
+        else:
+            doubtful = set(filter(_GROUPED.fullmatch, free - commas)) if commas else set()
+        if doubtful:
+            row = int(
+                np.isin(codes, [at for at, text in enumerate(texts) if text in doubtful]).argmax()
+            )
+            raise TreekitError(
+                f"{self.place(row)}: {show(distinct[codes[row]])} could have a decimal mark or a "
+                "thousands separator. Write numbers with a decimal point and no grouping."
+            )
+        cleaned: dict[str, Any] = {text: text.replace(",", ".") for text in commas}
+        cleaned |= {text: np.nan for text in free if text.lower() in MISSING_WORDS}
+        return Coded(codes, as_array([cleaned.get(text, text) for text in texts]))
+
+
+def text_cells(rows: Sequence[Sequence[str | None]], width: int) -> Any:
+    """Return rows of text as an Arrow table."""
+    columns = list(zip(*rows, strict=True)) or [()] * width
+    return pa.table(
+        [pa.array(column, pa.string()) for column in columns], names=list(map(str, range(width)))
+    )

@@ -1,0 +1,190 @@
+"""Open a table's file, whichever kind it is."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from itertools import islice
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+
+from treekit.errors import TreekitError
+from treekit.files import FilePath, decode, encoding_of, open_file, read_stream
+from treekit.tables.arrow import FileTable, text_cells
+from treekit.tables.delimited import read_delimited
+from treekit.tables.headers import ROWS_SEARCHED, best_reading, filled, find_start
+from treekit.tables.names import loose
+
+_ROWS_AT_ONCE = 1 << 16
+_ARFF = re.compile(r"(?im)^[\ufeff \t]*@relation\b")
+_JSON = re.compile(r"[\ufeff\s]*\{")
+
+
+def read_parts(
+    source: FilePath | BinaryIO,
+    features: Sequence[str],
+    columns: Sequence[str] | None = None,
+    encoding: str | None = None,
+) -> Iterator[FileTable]:
+    """Yield a file's rows in parts, at least one. `columns` stands in for a header."""
+    with _on_disk(source) as path, open(path, "rb") as stream:
+        start = stream.read(1 << 16)
+        stream.seek(0)
+        try:
+            if start.startswith(b"PAR1"):
+                yield from _parquet(path)
+            elif start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+                yield _workbook(stream, features, columns)
+            elif _JSON.match(
+                head := start.decode(found := encoding or encoding_of(start), "ignore")
+            ):
+                yield from _json_lines(path, found)
+            elif _ARFF.search(head):
+                yield _arff(decode(read_stream(stream), encoding))
+            else:
+                yield from read_delimited(path, features, columns, encoding)
+        except (pa.ArrowException, UnicodeError, LookupError, OSError) as error:
+            raise TreekitError(
+                f"the table cannot be read ({error}). Check the file, or name its encoding."
+            ) from error
+
+
+@contextmanager
+def _on_disk(source: FilePath | BinaryIO) -> Iterator[str]:
+    """Give a path for a table. What comes through a pipe is copied, as its start is read twice."""
+    if isinstance(source, str | os.PathLike) and os.path.isfile(source):
+        open_file(source).close()
+        yield os.fspath(source)
+        return
+    stream = open_file(source) if isinstance(source, str | os.PathLike) else nullcontext(source)
+    with stream as pipe, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        with open(path := os.path.join(folder, "rows"), "wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+        yield path
+
+
+def joined(parts: Iterator[FileTable]) -> FileTable:
+    """Return all parts as one table."""
+    first, *others = parts
+    cells = pa.concat_tables([part.cells for part in (first, *others)])
+    return FileTable(first.names, cells, 0, first.separator, typed=first.typed)
+
+
+def _parquet(path: str) -> Iterator[FileTable]:
+    from pyarrow import parquet
+
+    with parquet.ParquetFile(path) as file:
+        count, names = 0, file.schema_arrow.names
+        for batch in file.iter_batches(_ROWS_AT_ONCE):
+            progress = (count + len(batch)) / file.metadata.num_rows
+            yield FileTable(
+                names, pa.Table.from_batches([batch]), count, typed=True, progress=progress
+            )
+            count += len(batch)
+        if not count:
+            yield FileTable(names, file.schema_arrow.empty_table(), typed=True)
+
+
+def _text(value: Any) -> str:
+    """Write a cell as it would stand in a CSV file."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return (
+        ""
+        if value is None
+        else repr(value).removesuffix(".0")
+        if type(value) is float
+        else str(value)
+    )
+
+
+def _workbook(
+    stream: BinaryIO, features: Sequence[str], columns: Sequence[str] | None
+) -> FileTable:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(stream)
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in book.sheet_names
+        }
+    except CalamineError as error:
+        raise TreekitError(
+            f"the workbook cannot be read ({error}). Save it again, or as CSV."
+        ) from error
+    heads = {
+        name: [list(map(_text, row)) for row in rows[:ROWS_SEARCHED]]
+        for name, rows in sheets.items()
+    }
+    name, wanted = best_reading(heads, columns or features), set(map(loose, features))
+    suitable = [
+        title
+        for title, rows in heads.items()
+        if wanted and any(wanted <= set(map(loose, row)) for row in rows)
+    ]
+    if len(suitable) > 1:
+        raise TreekitError(
+            f"the sheets {suitable} all have the tree's columns. Save the one that is "
+            "meant on its own."
+        )
+    start = find_start(heads[name], features, columns)
+    rows = (list(map(_text, row)) for row in sheets[name][start.row :])
+    return FileTable(
+        start.names,
+        text_cells([row for row in rows if filled(row) and row != start.names], start.width),
+    )
+
+
+def _json_lines(path: str, encoding: str) -> Iterator[FileTable]:
+    """Read one object to a line. The first part of them fixes the columns."""
+    with open(path, encoding=encoding) as lines:
+        numbered = (
+            (number, line.lstrip("\ufeff")) for number, line in enumerate(lines, 1) if line.strip()
+        )
+        names: dict[str, None] = {}
+        count = 0
+        while part := [_record(*entry) for entry in islice(numbered, _ROWS_AT_ONCE)]:
+            keys = {key: None for record in part for key in record}
+            names = names or keys
+            if late := [key for key in keys if key not in names]:
+                raise TreekitError(
+                    f"the key {late[0]!r} first comes after {count:,} rows. Put it in the first "
+                    "row, as null."
+                )
+            cells = text_cells(
+                [[_text(record.get(name)) for name in names] for record in part], len(names)
+            )
+            yield FileTable(
+                list(names), cells, count, progress=lines.buffer.tell() / os.path.getsize(path)
+            )
+            count += len(part)
+
+
+def _record(number: int, line: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise TreekitError(
+            f"line {number} is not a JSON object ({error}). Write one to a line."
+        ) from None
+    if not isinstance(record, dict):
+        raise TreekitError(f"line {number} is not a JSON object. Write one to a line.")
+    return record
+
+
+def _arff(text: str) -> FileTable:
+    import arff
+
+    try:
+        content = arff.loads("\n".join(text.removeprefix("\ufeff").splitlines()))
+    except (arff.ArffException, ValueError) as error:
+        raise TreekitError(f"the ARFF cannot be read ({error}). Correct it there.") from error
+    names = [name for name, _ in content["attributes"]]
+    return FileTable(
+        names, text_cells([list(map(_text, row)) for row in content["data"]], len(names))
+    )
