@@ -2,13 +2,15 @@
 
 import sys
 
-from benchmarks import answers, figures, files
+from benchmarks import answers, figures, files, tables
 
 PARTS = (
     answers.predict,
     answers.classify,
     files.json,
     files.command,
+    tables.pipeline,
+    tables.csv,
     figures.dot,
     figures.pictures,
 )

@@ -117,7 +117,7 @@ def test_missing_is_mentioned_only_where_there_are_gaps():
     x, y = pd.DataFrame({"age": [1, 2, 3, 4, 9]}), [0, 0, 0, 0, 1]
     estimator, gappy = DecisionTreeClassifier().fit(x, y), x.mask(x == 9)
     assert "or missing*" not in words(estimator)
-    assert "age is missing for 1 row." in " ".join(words(estimator, data=gappy))
+    assert "Missing age: 1 row." in " ".join(words(estimator, data=gappy))
     assert "missing" in words(DecisionTreeClassifier().fit(gappy, y))
 
 

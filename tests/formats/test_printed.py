@@ -64,6 +64,7 @@ def test_printed_trees(text, rows, answers):
     tree = tk.loads(text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert tree.predict(rows).tolist() == answers
     assert tree.rounded
+    assert tree == tk.loads(f"```text\n{text}\n```".replace("\n", "\r"))
     assert tree == tk.loads(tk.dumps(tree)) == tk.load(tk.to_networkx(tree))
     with pytest.raises(tk.TreekitError, match=r"cut short|whole|two answers"):
         tk.loads(re.sub(r".*(> 12.5|5\) sky|3\) w<|0 > 1.5).*", "", text))

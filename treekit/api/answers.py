@@ -57,8 +57,7 @@ def classify(
     model, rows = _bound(source, samples := [sample], unknown, options)
     if isinstance(model, Tree) and rows is samples:
         return model.classify(sample, unknown=unknown)
-    (answer,) = predict(model, rows, unknown=unknown).tolist()
-    return tuple(answer) if isinstance(answer, list) else answer
+    return _only(predict(model, rows, unknown=unknown))
 
 
 def _verb(source: Any, name: str, options: SourceOptions) -> Any:
@@ -73,7 +72,7 @@ def _along_path(source: Any, sample: Any, options: SourceOptions) -> Any:
     open_cursor = _verb(source, "cursor", options)
     cursor = open_cursor and open_cursor(source, read_options(options))
     if not cursor:
-        return None
+        return _through_steps(source, sample, options)
     answer = walk_source(cursor, sample, options.get("feature_names"))  # type: ignore[arg-type]
     names = options.get("class_names")
     if names is None or answer is None:
@@ -87,6 +86,23 @@ def _along_path(source: Any, sample: Any, options: SourceOptions) -> Any:
     ):
         return plain(names[list(cursor.classes).index(answer)])
     return None
+
+
+def _through_steps(source: Any, sample: Any, options: SourceOptions) -> Any:
+    """Classify with a live Pipeline's own steps, which for one sample is quicker than folding."""
+    preprocess = _verb(source, "preprocess", options)
+    if not preprocess or options.keys() - {"class_names"}:
+        return None
+    try:
+        prepared = preprocess(source, [sample], read_options(options), always=True)
+        return prepared and _only(predict(*prepared, **options))
+    except TreekitError:
+        return None  # The folded tree may take the sample, or say better what is wrong with it.
+
+
+def _only(answers: NDArray[Any]) -> Any:
+    (answer,) = answers.tolist()
+    return tuple(answer) if isinstance(answer, list) else answer
 
 
 def _bound(source: Any, rows: Any, unknown: str | None, options: SourceOptions) -> tuple[Any, Any]:

@@ -1,6 +1,7 @@
 """Any source in, a `Tree` or a `Forest` out."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
@@ -12,6 +13,8 @@ from treekit.formats.options import ReadOptions
 from treekit.model.forest import Forest, Model
 from treekit.model.naming import name_features, name_list, named_outputs
 from treekit.model.tree import Tree
+
+_FENCED = re.compile(r"\s*+```\w*\n(.*)\n```\s*", re.DOTALL)
 
 
 class SourceOptions(TypedDict, total=False):
@@ -91,7 +94,9 @@ def read_content(content: str | bytes, format: str | None, reading: ReadOptions)
         content = decode(content, reading.encoding)
     if not isinstance(content, str):
         raise TreekitError(f"{show(content)} is not text. Use load for objects and paths.")
-    text = str(content).removeprefix("\ufeff")
+    text = str(content).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if fenced := _FENCED.fullmatch(text):  # As pasted from a Markdown page.
+        text = fenced[1]
     module: Any = registry.for_content(text, format)
     return module.read(text, reading)
 

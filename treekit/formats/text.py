@@ -3,6 +3,7 @@
 from treekit.model.forest import Model, one_tree
 from treekit.model.intervals import BOTTOM, TOP, Cut, Interval
 from treekit.model.parts import Kind, Split
+from treekit.model.reach import Reach, reaches
 from treekit.model.shown import shown_cuts
 from treekit.model.tree import Tree
 from treekit.walk.router import Router
@@ -25,11 +26,12 @@ def write(model: Model) -> str:
     if tree.node_count == 1:
         return printable(_outcome(tree, 0))
     shown = shown_cuts(tree, {})
+    reach = dict(reaches(tree)) if Kind.CATEGORICAL in tree.kind else {}
     conditions: dict[int, str] = {}
     levels, last = tree.shape.level.tolist(), tree.shape.nth_child(-1)[tree.parent].tolist()
     lines, indents = [], [""]
     for node in range(tree.node_count):
-        conditions |= _conditions(tree, node, shown)
+        conditions |= _conditions(tree, node, shown, reach)
         if node == 0:
             continue
         level, is_last = levels[node], last[node] == node
@@ -45,7 +47,9 @@ def write(model: Model) -> str:
     return "\n".join(lines)
 
 
-def _conditions(tree: Tree, node: int, shown: dict[int, dict[float, Cut]]) -> dict[int, str]:
+def _conditions(
+    tree: Tree, node: int, shown: dict[int, dict[float, Cut]], reach: dict[int, Reach]
+) -> dict[int, str]:
     if tree.kind[node] == Kind.LEAF:
         return {}
     split, children, feature = tree.split(node), tree.shape.children(node), tree.feature.item(node)
@@ -57,15 +61,17 @@ def _conditions(tree: Tree, node: int, shown: dict[int, dict[float, Cut]]) -> di
         children, split.branches, _stretches(tree, split, shown.get(feature, {})), strict=True
     ):
         parts = [f"{'' if text[0] in '<>' else 'in '}{text}" for text in map(str, stretches)]
-        values = [*map(str, branch.categories)]
-        values += ["any other"] * (
-            branch.other and not (values and tree.features[feature].exhaustive)
-        )
+        values = []
+        if split.kind == Kind.CATEGORICAL:
+            values = [*map(str, reach[child].possible(branch.categories))]
+            values += ["any other"] * (
+                reach[child].other and not (values and tree.features[feature].exhaustive)
+            )
         # A route for missing values is noise where none were ever met.
         values += ["missing"] * (
             branch.missing and (tree.features[feature].gaps or not (parts or values))
         )
-        texts[child] = f"{name} {'' if parts else 'is '}{' or '.join(parts + values)}"
+        texts[child] = f"{name} {'' if parts else 'is '}{' or '.join(parts + values) or 'nothing'}"
     return texts
 
 

@@ -24,6 +24,10 @@ class Reach(NamedTuple):
         mine = set(self.categories)
         return tuple(value for value in listed if (value in mine) != self.other)
 
+    def possible(self, own: tuple[Category, ...]) -> list[Category]:
+        """Return the named categories that get here, through a branch that lists `own`."""
+        return list(self.within(own) if self.other else self.categories)
+
 
 def reaches(tree: Tree) -> Iterator[tuple[int, Reach]]:
     """Yield each node but the root, with the values of its parent's feature that get to it."""

@@ -15,6 +15,13 @@ from treekit.tables.memory import Coded, Table, as_array, dictionary_coded
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+#: Grouped numbers that can be read in one way only, such as 1,234.5 and 1 234.
+_CLEARLY_GROUPED = re.compile(
+    r"""[-+]? [1-9]\d{0,2}
+    (?: ([,.])\d{3} (?: (?:\1\d{3})+ | (?=[,.]) ) | (?:[ '\xa0\u202f]\d{3})+ )
+    (?: (?!\1)[,.](\d+) )?""",
+    re.VERBOSE,
+)
 _LARGEST_EXACT = 2.0**53
 
 
@@ -86,8 +93,16 @@ class FileTable(Table):
                 "thousands separator. Write numbers with a decimal point and no grouping."
             )
         cleaned: dict[str, Any] = {text: text.replace(",", ".") for text in commas}
+        cleaned |= {
+            found[0]: _ungrouped(found) for found in map(_CLEARLY_GROUPED.fullmatch, free) if found
+        }
         cleaned |= {text: np.nan for text in free if text.lower() in MISSING_WORDS}
         return Coded(codes, as_array([cleaned.get(text, text) for text in texts]))
+
+
+def _ungrouped(number: re.Match[str]) -> str:
+    whole = number[0][: number.start(2) - 1] if number[2] else number[0]
+    return re.sub(r"[^-\d]", "", whole) + (f".{number[2]}" if number[2] else "")
 
 
 def text_cells(rows: Sequence[Sequence[str | None]], width: int) -> Any:

@@ -19,7 +19,7 @@ from treekit.tables.headers import ROWS_SEARCHED, best_reading, filled, find_sta
 
 #: A comma is last, as it may be a decimal mark.
 _SEPARATORS = ";\t|,"
-_BLOCK_BYTES = 1 << 21
+_BLOCK_BYTES = 1 << 20
 _BYTES_FOR_ENCODING = 1 << 24
 _ROWS_AT_ONCE = 1 << 15
 
@@ -40,6 +40,7 @@ def read_delimited(
         sample = stream.read(_BYTES_FOR_ENCODING)
     encoding = encoding or encoding_of(sample)
     head = sample[:_BLOCK_BYTES].decode(encoding, "ignore").removeprefix("\ufeff")
+    del sample
     heads = {mark: _first_rows(head, mark) for mark in _SEPARATORS}
     separator = best_reading({mark: rows for mark, (rows, _) in heads.items()}, columns or features)
     rows, line_ends = heads[separator]

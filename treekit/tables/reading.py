@@ -1,5 +1,6 @@
 """Open a table's file, whichever kind it is."""
 
+import io
 import json
 import os
 import re
@@ -142,7 +143,7 @@ def _workbook(
 
 def _json_lines(path: str, encoding: str) -> Iterator[FileTable]:
     """Read one object to a line. The first part of them fixes the columns."""
-    with open(path, encoding=encoding) as lines:
+    with open(path, "rb") as stream, io.TextIOWrapper(stream, encoding) as lines:
         numbered = (
             (number, line.lstrip("\ufeff")) for number, line in enumerate(lines, 1) if line.strip()
         )
@@ -160,7 +161,7 @@ def _json_lines(path: str, encoding: str) -> Iterator[FileTable]:
                 [[_text(record.get(name)) for name in names] for record in part], len(names)
             )
             yield FileTable(
-                list(names), cells, count, progress=lines.buffer.tell() / os.path.getsize(path)
+                list(names), cells, count, progress=stream.tell() / os.path.getsize(path)
             )
             count += len(part)
 

@@ -137,7 +137,7 @@ def lettering(scene: Scene, view: View) -> PathCollection:
     colours = [text.colour for text in scene.texts]
     # The packaged font has no bold face, so a stroke stands in for one.
     strokes = [
-        0.028 * text.size * bool(text.bold and CJK.fullmatch(text.text)) for text in scene.texts
+        0.028 * text.size * bool(text.bold and CJK.search(text.text)) for text in scene.texts
     ]
     made = PathCollection(
         paths, facecolors=colours, edgecolors=colours, linewidths=strokes, zorder=6

@@ -10,7 +10,7 @@ import numpy as np
 from treekit.figure.view.numbers import grouped
 from treekit.figure.view.wording import Words, visible
 from treekit.model.parts import NONE, Kind
-from treekit.model.reach import Reach, reaches
+from treekit.model.reach import reaches
 from treekit.model.shown import Known, shown_cuts
 from treekit.model.tree import Tree
 from treekit.model.values import Category
@@ -118,7 +118,7 @@ class BranchWriter:
         feature = tree.feature.item(tree.parent[node])
         own = tree.categories[node] or ()
         takes_other = reach.other and not (own and tree.features[feature].exhaustive)
-        names = _names(_possible(reach, own))
+        names = _names(reach.possible(own))
         if takes_other:
             names.append(words.any_other if names or self._lists_any(feature) else words.any_number)
         if len(names) <= _CATEGORIES_LISTED or not shorten:
@@ -143,11 +143,7 @@ class BranchWriter:
         reach, own = self._reach[sibling], tree.categories[sibling] or ()
         if reach.other and not (own and tree.features[tree.feature[parent]].exhaustive):
             return None
-        return _possible(reach, own)
-
-
-def _possible(reach: Reach, own: tuple[Category, ...]) -> list[Category]:
-    return list(reach.within(own) if reach.other else reach.categories)
+        return reach.possible(own)
 
 
 def _names(categories: list[Category]) -> list[str]:

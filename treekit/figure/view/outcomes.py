@@ -76,9 +76,8 @@ class Outcomes:
             [palette.get(name, theme.classes[0]) for name in names] for names in self.class_names
         ]
         self._quartiles = {} if tree.classes or not evidence else _quartiles(tree, evidence)
-        self.axes = (
-            [] if tree.classes else [self._axis(at, tally) for at in range(len(tree.outputs))]
-        )
+        measured = not tree.classes and tally.spread is not None
+        self.axes = [self._axis(at, tally) for at in range(len(tree.outputs))] if measured else []
 
     @property
     def has_bands(self) -> bool:

@@ -37,6 +37,8 @@ def tally(tree: Tree, evidence: Evidence | None) -> Tally:
         weighted = not np.allclose(size * count[0], count * size[0])
     elif tree.has("weight")[leaves].all():
         count = size
+    if not tree.has("answer")[leaves].any():
+        return Tally(count, size, None, weighted)
     if tree.task != "classification":
         return Tally(
             count, size, np.nan_to_num(tree.derived(majority_answers))[:, :, None], weighted

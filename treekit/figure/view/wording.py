@@ -73,7 +73,7 @@ class Words:
     )
     no_charts: str = "The charts of the data do not fit this page."
     missing_note: str = "* Where the value is missing, follow this line."
-    missing_count: str = "{} is missing for {}."
+    missing_count: str = "Missing {}: {}."
     imputed: str = "The model takes a missing {} as {}."
     taken_as: str = "missing (taken as {})"
     rounded: str = "The thresholds were read from a printout, and may be rounded."

@@ -1,7 +1,7 @@
 """Fitted scikit-learn estimators, searches and Pipelines."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sklearn.tree import BaseDecisionTree
@@ -46,14 +46,19 @@ def cursor(source: Any, options: ReadOptions) -> Cursor | None:
     return trees.cursor(source) if isinstance(source, BaseDecisionTree) else None
 
 
-def preprocess(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any] | None:
-    """Run raw rows through a Pipeline that does not fold, and return its last model and them."""
+def preprocess(
+    source: Any, rows: Any, options: ReadOptions, *, always: bool = False
+) -> tuple[Model, Any] | None:
+    """Return a Pipeline's last model, and the rows as its real steps hand them to it.
+
+    Returns None where folding serves as well, unless `always`.
+    """
     if isinstance(source, BaseDecisionTree):
         return None
     from treekit.formats.sklearn.pipelines import needs_real_steps
 
     steps, model = _opened(source)
-    if not steps or (options.fold and not needs_real_steps(steps, model)):
+    if not steps or (options.fold and not always and not needs_real_steps(steps, model)):
         return None
     if isinstance(rows, str | os.PathLike):
         raise TreekitError(
@@ -63,7 +68,7 @@ def preprocess(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any
         rows = _as_trained_on(rows, getattr(steps[0], "feature_names_in_", None))
         for step in steps:
             rows = step.transform(rows)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, ImportError) as error:
         raise TreekitError(
             f"the Pipeline's own steps refuse the rows ({error}). Give them in the form that it "
             "was fitted on."
@@ -77,9 +82,14 @@ def _as_trained_on(rows: Any, names: Any) -> Any:
         return rows
     import pandas
 
-    first = None if isinstance(rows, Mapping) else next(iter(rows), None)
+    rows = list(rows) if isinstance(rows, Iterator) else rows
+    first: Any = None if isinstance(rows, Mapping) else next(iter(rows), None)
     if hasattr(first, "columns"):
+        if len(first) != 1:
+            raise ValueError("the sample is a table without exactly one row")
         return first
+    if hasattr(first, "keys"):
+        rows = [dict(row) for row in rows]
     return pandas.DataFrame(
         rows, columns=None if first is None or hasattr(first, "keys") else names
     )[list(names)]
