@@ -144,9 +144,10 @@ def test_bad_dicts_are_refused(source, message):
         ("a: {0: 'x'}", "line 1, column 1"),
         ("{" + "(" * 10**6, "nested deeper"),
         ("-" * 10**6 + "1", "not expected"),
+        ("{" * 10**6, "cannot be a key"),
         ("{'a': {0: " + "9" * 10**5 + "}}", "line 1"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_text_is_refused(text, message):
     with pytest.raises(tk.TreekitError, match=message):

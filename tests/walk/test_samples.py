@@ -36,6 +36,14 @@ def test_samples_of_every_kind(form, iris):
     assert {tk.classify(source, sample) for sample in kinds} == {labels[120]}
 
 
+def test_columns_that_count_from_1_are_not_taken_for_positions():
+    rows = pd.DataFrame([[9, 9, 1, 9]], columns=["x1", "x2", "x3", "x4"])
+    for named in (rows, rows.set_axis([1, 2, 3, 4], axis=1)):
+        assert tk.predict(PETALS, named)[0] == tk.classify(PETALS, named.iloc[0]) == "setosa"
+    with pytest.raises(tk.TreekitError, match="count from 1"):
+        tk.classify(PETALS, rows.iloc[0].to_dict())
+
+
 def test_named_tuples_go_by_name(form):
     sample = namedtuple("Sample", "b a")(b=0, a=1)
     assert tk.classify(form({"a": {0: "no", 1: "yes"}}), sample) == "yes"

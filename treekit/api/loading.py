@@ -37,7 +37,7 @@ def read_options(options: SourceOptions) -> ReadOptions:
     ignore = options.get("ignore") or ()
     return ReadOptions(
         options.get("left"),
-        [ignore] if isinstance(ignore, str) else ignore,
+        [ignore] if isinstance(ignore, str | int) else ignore,
         options.get("keys"),
         options.get("fold", True),
         options.get("encoding"),
@@ -123,7 +123,7 @@ def named(model: Model, options: SourceOptions) -> Model:
         trees = tuple(name_features(tree, names, needed) for tree in model)
         features = tuple(replace(feature, gaps=False) for feature in trees[0].features)
         model = replace(model, trees=trees, features=features, order="complete")
-    if class_names is None:
+    if class_names is None or (isinstance(model, Tree) and not model.has("answer").any()):
         return model
     outputs = named_outputs(model, class_names)
     if isinstance(model, Forest) and model.combine == "mean":

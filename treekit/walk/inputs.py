@@ -31,14 +31,14 @@ def check_width(model: Header, width: int) -> None:
 def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, int]:
     """Return the column of each used feature."""
     names = table.names
-    if names is not None and not (
-        model.is_named and _are_positions(names) and model.order != "unknown"
-    ):
+    if names is not None and not (_are_positions(names) and model.order != "unknown"):
         finder = NameFinder(names, model.feature_names)
-        found = {at: _find(model, finder, at) for at in used}
-        lacking = [model.feature_names[at] for at in used if found[at] is None]
+        # Columns called x1 to x4 are not the features x0 to x3, so unnamed ones must all be found.
+        needed = used if model.is_named else range(len(model.features))
+        found = {at: _find(model, finder, at) for at in needed}
+        lacking = [model.feature_names[at] for at in needed if found[at] is None]
         if not lacking:
-            return {at: column for at, column in found.items() if column is not None}
+            return {at: found[at] or 0 for at in used}
         if model.is_named:
             raise TreekitError(
                 f"the rows lack {listing(lacking)}, which the tree asks about. Their columns are "
@@ -111,7 +111,14 @@ def find_value(model: Header, sample: Mapping[Any, Any], feature: int) -> Any:
                 "Load the Pipeline with fold=False."
             )
         return default
-    found = _find(model, NameFinder(names, model.feature_names), feature)
+    finder = NameFinder(names, model.feature_names)
+    found = _find(model, finder, feature)
+    counts_from_1 = not model.is_named and _find(model, finder, 0) is None
+    if counts_from_1 and _find(model, finder, len(model.features)) is not None:
+        raise TreekitError(
+            f"the sample's names ({listing(names)}) seem to count from 1, but the tree's features "
+            "have no names and count from 0. Pass feature_names."
+        )
     if found is None:
         way_out = (
             "Add it" if model.is_named else "The tree's features have no names: pass feature_names"

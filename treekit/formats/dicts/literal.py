@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from treekit.collector import collection_paused
 from treekit.errors import TreekitError, show
 from treekit.model.checks import MAX_NODES
 
@@ -65,6 +66,7 @@ class _Bracket:
         return mapping
 
 
+@collection_paused()
 def parse_literal(text: str) -> Any:
     """Read nested dicts, lists and plain values. Nothing is run.
 
@@ -97,6 +99,8 @@ def _take(stack: list[_Bracket], kind: str, word: str, wants_value: bool) -> boo
         if kind != "open":
             inside.items.append(_scalar(kind, word))
             return False
+        if word in "{[" and inside.closer == "}" and not inside.has_key:
+            raise ValueError("a dict or a list cannot be a key")
         # Python hashes a tuple by recursion, and would crash on a deep one used as a key.
         depth = 0 if word == "{" else inside.sequence_depth + 1
         if depth > _DEEPEST_SEQUENCE or len(stack) > 2 * MAX_NODES:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from treekit.collector import collection_paused
 from treekit.errors import TreekitError, show
 from treekit.formats.dicts.nodes import NodeReader
 from treekit.formats.options import ReadOptions
@@ -19,6 +20,7 @@ def cursor(source: Any, options: ReadOptions) -> Cursor:
     return Cursor(source, reader.read, jump=reader.jump)
 
 
+@collection_paused()
 def from_object(source: Any, options: ReadOptions) -> Tree:
     """Return the tree in a nested dict. Anything else is a lone leaf."""
     steps = _read_each_once(source, NodeReader(options))

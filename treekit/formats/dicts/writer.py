@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from treekit.collector import collection_paused
 from treekit.errors import TreekitError, check_choice, located, show
 from treekit.formats.dicts.two_way import SIDES
 from treekit.model.float32 import exact_bounds
@@ -11,6 +12,7 @@ from treekit.model.parts import Kind, Split
 from treekit.model.tree import Tree
 
 
+@collection_paused()
 def to_dict(tree: Tree, form: str) -> Any:
     """Return the tree in the "id3" or the "cart" form. A lone leaf is its bare answer."""
     check_choice("format", form, ("id3", "cart"))

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, _tree
 
+from treekit.collector import collection_paused
 from treekit.errors import TreekitError, show
 from treekit.formats.sklearn.binary import Binary, binarise
 from treekit.formats.sklearn.encoding import Encoding
@@ -22,6 +23,7 @@ _CRITERIA = {
 }
 
 
+@collection_paused()
 def to_sklearn(tree: Tree) -> Any:
     """Return a decision tree estimator, inside a Pipeline if the tree has categories."""
     check_walkable(tree)
