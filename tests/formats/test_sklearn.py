@@ -98,6 +98,11 @@ def test_the_estimator_is_a_real_one(iris):
     assert tk.load(estimator).root.rows is None
 
 
+def test_the_left_child_comes_first_as_export_graphviz_assumes():
+    inner = tk.to_sklearn({"a": {"> 1": "high", "<= 1": "low"}}).tree_
+    assert (inner.children_left[0], inner.children_right[0]) == (1, 2)
+
+
 def test_categories_give_a_pipeline_that_takes_the_original_columns(tmp_path):
     pipeline = tk.to_sklearn(WEATHER)
     frame = pd.DataFrame({"有风": [True, False], "湿度": [75, 76], "天气": ["雨", "晴"]})

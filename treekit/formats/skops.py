@@ -18,6 +18,7 @@ _HARMLESS = {
     "numpy.asarray",
     "numpy.dot",
     "builtins.object",
+    "sklearn.compose._column_transformer._RemainderColsList",
 }
 
 

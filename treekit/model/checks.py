@@ -167,8 +167,9 @@ def _check_answers(tree: Tree) -> None:
     if tree.task == "classification":
         outside = (tree.answer < 0) | (tree.answer >= sizes)
         _refuse(tree, outside.any(axis=1), "its answer is not one of the classes.")
-    if np.any(tree.shares < 0) or np.isinf(tree.shares).any():
-        faulty = ((tree.shares < 0) | np.isinf(tree.shares)).any(axis=(1, 2))
+    sound = np.isfinite(tree.shares) & (tree.shares >= 0)
+    if not sound.all():
+        faulty = ~(sound.all(axis=(1, 2)) | np.isnan(tree.shares).all(axis=(1, 2)))
         _refuse(tree, faulty, "its shares must be finite and not negative.")
     if tree.shares.shape[1:] not in ((len(sizes), 0), (len(sizes), sizes.max())):
         raise TreekitError("shares must have one entry for each class of each output.")

@@ -30,35 +30,11 @@ ROLES = {
 KEYS = {role: tuple(words.split()) for role, words in ROLES.items()}
 
 #: Keys known to change no answer.
-METADATA = frozenset(
-    [
-        "id",
-        "nodeid",
-        "name",
-        "depth",
-        "level",
-        "gini",
-        "entropy",
-        "impurity",
-        "gain",
-        "infogain",
-        "score",
-        "mse",
-        "error",
-        "cost",
-        "samples",
-        "nsamples",
-        "numsamples",
-        "size",
-        "count",
-        "counts",
-        "n",
-        "groups",
-        "isleaf",
-        "terminal",
-        "type",
-    ]
+_NOTES = (
+    "id nodeid name depth level gini entropy impurity gain infogain score mse error cost samples "
+    "nsamples numsamples size count counts n groups isleaf terminal"
 )
+METADATA = frozenset(_NOTES.split())
 
 
 class Pair(NamedTuple):

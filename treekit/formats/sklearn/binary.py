@@ -94,7 +94,7 @@ def _with_own_ids(tree: Tree, binary: Binary) -> Binary:
     left, right = (np.append(ids, NONE)[children] for children in binary[:2])
     order = np.argsort(ids)
     if not np.array_equal(ids[order], np.arange(len(ids))) or np.any(
-        (left != NONE) & ((left < ids) | (right < ids))
+        (left != NONE) & ((left < ids) | (right < left))
     ):
         return binary
     return Binary(*(part[order] for part in (left, right, *binary[2:])))

@@ -1,11 +1,13 @@
 """Fold a Pipeline's preprocessing into its tree, so that the tree takes the user's own columns."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from treekit.errors import TreekitError
 from treekit.formats.sklearn.pipelines.splits import fold_splits, noise
 from treekit.formats.sklearn.pipelines.tracer import Tracer
 from treekit.formats.sklearn.pipelines.traces import (
@@ -24,12 +26,10 @@ from treekit.tables.names import loose
 def fold(steps: list[Any], model: Model, *, wanted: bool) -> Model:
     """Return a model over what the steps take or, where they cannot be folded, what they make."""
     with quietly():
-        if wanted:
-            try:
-                return _Folder(Tracer(steps, len(model.features), fold=True), model).model()
-            except UnfoldableError:
-                pass
-        return _Folder(Tracer(steps, len(model.features), fold=False), model).model()
+        for folding in (True, False)[not wanted :]:
+            with suppress(UnfoldableError):
+                return _Folder(Tracer(steps, len(model.features), fold=folding), model).model()
+    raise TreekitError("the Pipeline's steps cannot be followed. Load its last step on its own.")
 
 
 def needs_real_steps(steps: list[Any], model: Model) -> bool:
@@ -45,6 +45,12 @@ def needs_real_steps(steps: list[Any], model: Model) -> bool:
         not tracer.raw_count
         or any(Kind.CATEGORICAL in tree.kind for tree in trees)
         or any(tracer.traces[at].source >= tracer.raw_count for at in used)
+    )
+
+
+def _left_and_right(tree: Tree, node: int) -> list[int]:
+    return sorted(
+        tree.shape.children(node), key=lambda child: tree.branch(child).upper or (np.inf, 2)
     )
 
 
@@ -74,7 +80,7 @@ class _Folder:
             facts["exhaustive"] = True
             return
         links = [
-            (number, node, self._trees[number].shape.children(node)) for number, node in splits
+            (number, node, _left_and_right(self._trees[number], node)) for number, node in splits
         ]
         bounds = [self._trees[number].bounds.item(left) for number, _, (left, _) in links]
         sides = [int(self._trees[number].missing[right]) for number, _, (_, right) in links]
