@@ -20,6 +20,7 @@ from treekit.formats.sklearn.pipelines.traces import (
 from treekit.model.builder import branch_columns
 from treekit.model.forest import Forest, Model
 from treekit.model.parts import NONE, ColumnOrder, Feature, Kind
+from treekit.model.tree import Tree
 from treekit.tables.names import loose
 
 
