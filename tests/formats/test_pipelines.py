@@ -186,6 +186,12 @@ def _usual():
     )
 
 
+def test_a_live_pipeline_rounds_float32_input_in_its_own_way():
+    pipeline = fitted(make_column_transformer((pre.StandardScaler(), NUMBERS)))
+    rows = on_the_cuts(tk.load(pipeline), table(3000, 1)).astype(dict.fromkeys(NUMBERS, "float32"))
+    np.testing.assert_array_equal(tk.predict(pipeline, rows), pipeline.predict(rows))
+
+
 def test_sparse_output_weights_and_marks_for_missing():
     check(fitted(_usual(), "passthrough", pre.MaxAbsScaler(), gaps=True), gaps=True, new=True)
 

@@ -58,6 +58,9 @@ def preprocess(
     from treekit.formats.sklearn.pipelines import needs_real_steps
 
     steps, model = _opened(source)
+    # The steps round float32 input in their own way, which the folded cuts do not follow.
+    kinds = getattr(rows, "dtypes", [getattr(rows, "dtype", None)])
+    always |= any(str(kind).lower() == "float32" for kind in kinds)
     if not steps or (options.fold and not always and not needs_real_steps(steps, model)):
         return None
     if isinstance(rows, str | os.PathLike):
