@@ -1,5 +1,6 @@
 """Time saving, loading and the command."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -27,9 +28,11 @@ def json() -> None:
 
 def command() -> None:
     """A whole process."""
-    run = partial(subprocess.run, check=True, capture_output=True)
     program = Path(sysconfig.get_path("scripts"), "treekit")
     with tempfile.TemporaryDirectory() as folder:
+        # The warm-up caches bytecode for both: compiling it each time would flatter treekit.
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+        run = partial(subprocess.run, check=True, capture_output=True, env=environment)
         path = Path(folder, "fish.txt")
         path.write_text("{'no surfacing': {0: 'no', 1: {'flippers': {0: 'no', 1: 'yes'}}}}")
         peer = {

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import GradientBoostingClassifier
 
 import treekit as tk
-from tests.trees import AWKWARD_LABELS, FISH, INVESTMENT, PETALS, dicts, estimators
+from tests.trees import AWKWARD_LABELS, INVESTMENT, PETALS, dicts, estimators
 from treekit.formats.json.models import json_schema
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "schemas" / "treekit.schema.json").read_text())
@@ -56,10 +56,11 @@ def test_a_file_of_version_1_opens():
     assert (tree.root.rows, tree.root.shares, tree.features[0].gaps) == (10, (0.5, 0.3, 0.2), True)
 
 
-def test_nodes_may_be_listed_in_any_order():
-    document = json.loads(tk.dumps(FISH))
-    document["nodes"] = [document["nodes"][at] for at in (3, 1, 4, 2, 0)]
-    assert tk.load(document) == tk.load(FISH)
+@given(dicts())
+def test_nodes_may_be_listed_in_any_order(source):
+    document = json.loads(tk.dumps(source))
+    document["nodes"].sort(key=lambda node: -node.get("parent", -1))
+    assert tk.load(document) == tk.load(source)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,15 @@ from treekit.model.parts import NONE
 Nodes = NDArray[np.intp]
 
 
+def _followed(links: Nodes) -> Nodes:
+    """Follow each link to its end, or into its cycle, doubling the stride in each round."""
+    for _ in range(len(links).bit_length()):
+        links, shorter = links[links], links
+        if np.array_equal(links, shorter):
+            break
+    return links
+
+
 class Shape:
     """The links of a tree. Siblings are in the order of their numbers."""
 
@@ -49,10 +58,9 @@ class Shape:
     @cached_property
     def end(self) -> Nodes:
         """In preorder, the subtree of `node` is `range(node, end[node])`."""
-        last = np.where(self.child_count > 0, self.nth_child(-1), np.arange(self.size))
-        while not np.array_equal(further := last[last], last):
-            last = further
-        return last + 1
+        return (
+            _followed(np.where(self.child_count > 0, self.nth_child(-1), np.arange(self.size))) + 1
+        )
 
     def is_preorder(self) -> bool:
         """Tell whether the nodes are one tree, numbered in preorder."""
@@ -72,28 +80,27 @@ class Shape:
                 f"{name(roots[0])} and {name(roots[1])} both have no parent, so there are two "
                 "roots. A tree has one root: link or remove the other."
             )
-        nodes, starts = self.by_parent.tolist(), self.child_start.tolist()
-        counts = self.child_count.tolist()
-        order, pending = [], roots
-        while pending:
-            node = pending.pop()
-            order.append(node)
-            if counts[node]:
-                pending += nodes[starts[node] + counts[node] - 1 : starts[node] - 1 : -1]
-        if len(order) < self.size:
+        numbers = np.arange(self.size)
+        top = _followed(np.where(self.parent == NONE, numbers, self.parent))
+        if len(looped := top[self.parent[top] != NONE]):
             raise TreekitError(
-                f"{name(self._node_on_cycle(order))} is its own ancestor. A tree has no cycle: "
-                "remove the link that leads back."
+                f"{name(int(looped[0]))} is its own ancestor. A tree has no cycle: remove the "
+                "link that leads back."
             )
-        return np.array(order, np.intp)
-
-    def _node_on_cycle(self, reached: list[int]) -> int:
-        node = int(np.setdiff1d(np.arange(self.size), reached)[0])
-        seen = set()
-        while node not in seen:
-            seen.add(node)
-            node = int(self.parent[node])
-        return node
+        # A node is followed by its first child, or else by the next sibling on the way up.
+        sibling = np.full(self.size, self.size)
+        before, after = self.by_parent[:-1], self.by_parent[1:]
+        sibling[before] = np.where(self.parent[before] == self.parent[after], after, self.size)
+        climbs = (sibling == self.size) & (self.parent != NONE)
+        onward = sibling[_followed(np.where(climbs, self.parent, numbers))]
+        following = np.append(np.where(self.child_count > 0, self.nth_child(0), onward), self.size)
+        left = (following != np.arange(self.size + 1)).astype(np.intp)
+        for _ in range(self.size.bit_length()):
+            left += left[following]
+            following = following[following]
+        order = np.empty(self.size, np.intp)
+        order[self.size - left[:-1]] = numbers
+        return order
 
     def path(self, node: int) -> list[int]:
         """Return the nodes from the root down to this one."""

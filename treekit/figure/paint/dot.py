@@ -87,7 +87,10 @@ def _edge(sheet: Sheet, item: Item) -> str:
 def _count(sheet: Sheet, item: Item) -> str:
     if item.count is None:
         return ""
-    return f"<TD>{markup(sheet.count(item), sheet.theme.secondary)}</TD>"
+    return (
+        '<TD><FONT POINT-SIZE="8" '
+        f'COLOR="{sheet.theme.secondary}">{escaped(sheet.view.counted(item.count))}</FONT></TD>'
+    )
 
 
 def _question(sheet: Sheet, item: Item) -> str:

@@ -7,7 +7,7 @@ from html import escape
 from treekit.figure.layout.typesetting import Paragraph
 from treekit.figure.view.outcomes import Bar
 
-_SPECIAL = re.compile(r'[\\&"]')
+_SPECIAL = re.compile(r'[]\\&"<>]')
 _MOST_LINES_IN_A_STRING = 8
 
 
@@ -30,6 +30,8 @@ def quoted(paragraph: Paragraph, pad: str = "") -> str:
 
 def escaped(text: str) -> str:
     """Return text for an HTML-like label, which must not be empty."""
+    if not _SPECIAL.search(text):
+        return text or " "
     return escape(text, False).replace("\\", "\\\\").replace("]", "&#93;") or " "
 
 

@@ -1,5 +1,6 @@
 """What is said and shown of a node's answer."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -144,11 +145,8 @@ class Outcomes:
         """Return the classes' shares in their fixed order, if each class has its own colour."""
         if self.axes or self.many_classes or not item.spread:
             return None
-        return [
-            pair
-            for pair in zip(self.class_colours[output], item.spread[output], strict=False)
-            if pair[1] > 0
-        ]
+        shares = item.spread[output]
+        return list(compress(zip(self.class_colours[output], shares, strict=False), shares))
 
     def question_bar(self, item: Item) -> Bar | None:
         """Return the bar in a question's box, which has room for one output only."""

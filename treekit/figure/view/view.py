@@ -57,6 +57,7 @@ class View:
         self.words = LANGUAGES[language]
         if self.is_classic:
             self.words = replace(self.words, numbered_class="{}")
+        self._nouns = (by_number(self.noun, 1), by_number(self.noun, 2))
         units = options.units or {}
         self._questions = {
             at: visible(
@@ -94,7 +95,7 @@ class View:
 
     def counted(self, count: float) -> str:
         """Write a number of rows with its noun, as a bare number could be read as a value."""
-        return self.words.counted.format(count_text(count), by_number(self.noun, count))
+        return f"{count_text(count)} {self._nouns[count != 1]}"
 
     @property
     def noun(self) -> str:
@@ -194,7 +195,7 @@ class View:
 
 def count_text(count: float) -> str:
     """Write a number of rows, which has a fraction where rows were shared between branches."""
-    return f"{count:,.1f}".removesuffix(".0")
+    return f"{count:,.1f}".removesuffix(".0") if count % 1 else f"{int(count):,}"
 
 
 def _script(tree: Tree, options: Options) -> str | None:

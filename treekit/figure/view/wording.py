@@ -30,7 +30,6 @@ class Words:
     stop: str = ". "
     # Rows
     noun: str = "row/rows"
-    counted: str = "{} {}"
     count_heading: str = "Rows"
     prediction: str = "Prediction"
     outcomes: str = "Outcomes"
