@@ -15,7 +15,8 @@ from treekit.model.forest import Model
 
 def from_object(source: Any, options: ReadOptions) -> Model:
     """Return the tree or forest in a fitted estimator, with any preprocessing folded in."""
-    steps, model = _opened(source)
+    steps, last = _unwrapped(source)
+    model = _read(last)
     if not steps:
         return model
     from treekit.formats.sklearn.pipelines import fold
@@ -23,22 +24,29 @@ def from_object(source: Any, options: ReadOptions) -> Model:
     return fold(steps, model, wanted=options.fold)
 
 
-def _opened(source: Any) -> tuple[list[Any], Model]:
-    """Return the steps before the last estimator, and that estimator's own model."""
+def _unwrapped(source: Any) -> tuple[list[Any], Any]:
+    """Return the steps before the last estimator, and that estimator."""
     if isinstance(source, BaseDecisionTree):
-        return [], trees.read_tree(source, source)
+        return [], source
     from sklearn.pipeline import Pipeline
 
-    from treekit.formats.sklearn.forests import read_forest
     from treekit.formats.sklearn.pipelines.tracer import working_steps
 
     if hasattr(source, "estimator") and hasattr(source, "refit"):
         trees.check_fitted(source, "best_estimator_")
-        return _opened(source.best_estimator_)
+        return _unwrapped(source.best_estimator_)
     if not isinstance(source, Pipeline):
-        return [], read_forest(source)
+        return [], source
     *steps, last = working_steps(source) or [None]
-    return steps, _opened(last)[1]
+    return steps, _unwrapped(last)[1]
+
+
+def _read(estimator: Any) -> Model:
+    if isinstance(estimator, BaseDecisionTree):
+        return trees.read_tree(estimator, estimator)
+    from treekit.formats.sklearn.forests import read_forest
+
+    return read_forest(estimator)
 
 
 def cursor(source: Any, options: ReadOptions) -> Cursor | None:
@@ -53,15 +61,16 @@ def preprocess(
 
     Returns None where folding serves as well, unless `always`.
     """
-    if isinstance(source, BaseDecisionTree):
+    steps, last = _unwrapped(source)
+    if not steps:
         return None
     from treekit.formats.sklearn.pipelines import needs_real_steps
 
-    steps, model = _opened(source)
+    model = _read(last)
     # The steps round float32 input in their own way, which the folded cuts do not follow.
     kinds = getattr(rows, "dtypes", [getattr(rows, "dtype", None)])
     always |= any(str(kind).lower() == "float32" for kind in kinds)
-    if not steps or (options.fold and not always and not needs_real_steps(steps, model)):
+    if options.fold and not always and not needs_real_steps(steps, model):
         return None
     if isinstance(rows, str | os.PathLike):
         raise TreekitError(
