@@ -11,7 +11,7 @@ import click
 from treekit.api.loading import named, read_content, read_options
 from treekit.errors import TreekitError, located, show
 from treekit.files import read_bytes, read_stream, write_whole
-from treekit.model.forest import Forest, Model
+from treekit.model.forest import Model, trees_of
 
 Command = Callable[..., None]
 
@@ -80,7 +80,7 @@ def _load(path: str, options: Any, measuring: bool) -> Model:
 def _member(model: Model, member: int | None) -> Model:
     if member is None:
         return model
-    trees = model.trees if isinstance(model, Forest) else (model,)
+    trees = trees_of(model)
     if not 0 <= member < len(trees):
         raise TreekitError(f"there is no tree {member}. Give a number from 0 to {len(trees) - 1}.")
     return trees[member]

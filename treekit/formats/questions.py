@@ -65,8 +65,7 @@ def threshold(value: object) -> float:
         return float(value)
     raise TreekitError(
         f"the threshold {show(value)} is not a number that a float holds exactly. Write "
-        "one such as "
-        '2.5 or, if equal values go left, pass left="==".'
+        'one such as 2.5 or, if equal values go left, pass left="==".'
     )
 
 

@@ -110,6 +110,11 @@ class Forest(Header, Sequence[Tree]):
 Model: TypeAlias = Tree | Forest
 
 
+def trees_of(model: Model) -> tuple[Tree, ...]:
+    """Return a forest's trees, or the one tree."""
+    return model.trees if isinstance(model, Forest) else (model,)
+
+
 def one_tree(model: Model, work: str) -> Tree:
     """Return the tree, or ask which tree of a forest is meant."""
     if isinstance(model, Forest):

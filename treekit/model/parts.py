@@ -91,6 +91,10 @@ class Split(NamedTuple):
     feature: str | int | None
     branches: Sequence[Branch]
 
+    def missing_route(self) -> int | None:
+        """Return the position of the branch that takes missing values, if one does."""
+        return next((at for at, branch in enumerate(self.branches) if branch.missing), None)
+
     def stretches(self) -> list[tuple[Cut, int]]:
         """Return each cut from low to high, with the position of the branch below it."""
         return sorted((cut, at) for at, branch in enumerate(self.branches) for cut in branch.cuts)

@@ -38,6 +38,11 @@ def as_label(value: object, role: str) -> Label:
     raise TreekitError(f"{show(value)} cannot be {role}. Use text, a finite number, True or False.")
 
 
+def as_category(value: object) -> Category:
+    """Return a value as a category, which is a label or None, or refuse it."""
+    return None if value is None else as_label(value, "a category")
+
+
 def typed(label: object) -> Hashable:
     """Return a key under which True differs from 1, though 1.0 does not."""
     return (label,) if isinstance(label, bool) else label

@@ -1,4 +1,4 @@
-"""Rows from a file, held as Arrow columns. Cells that were typed are cleaned when asked for."""
+"""Rows from a file, held as Arrow columns. Cells of text are cleaned when asked for."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -26,7 +26,11 @@ _LARGEST_EXACT = 2.0**53
 
 
 class FileTable(Table):
-    """Some of a file's rows. `separator` is None unless they come from delimited text."""
+    """Some of a file's rows.
+
+    `separator` is None unless they come from delimited text. `typed` says that the file gives each
+    column's type, so that its cells need no cleaning.
+    """
 
     def __init__(
         self,
@@ -70,7 +74,7 @@ class FileTable(Table):
         return None if np.any(np.abs(numbers) >= _LARGEST_EXACT) else numbers
 
     def coded(self, position: int, categories: Collection[Any]) -> Coded:
-        """Return a column's distinct values. Typed text loses its padding and decimal commas."""
+        """Return a column's distinct values. Text loses its padding and decimal commas."""
         try:
             codes, distinct = dictionary_coded(self._columns[position])
         except pa.ArrowNotImplementedError:

@@ -119,8 +119,7 @@ def _padded_rows(layout: _Layout) -> Iterator[list[str]]:
         except csv.Error as error:
             raise TreekitError(
                 f"line {layout.lines_above + reader.line_num}: {error}. Check its separators "
-                "and quotes, "
-                "or remove it if it is a note."
+                "and quotes, or remove it if it is a note."
             ) from None
 
 

@@ -52,8 +52,7 @@ def check_walkable(tree: Tree) -> None:
         )
         raise TreekitError(
             f"node {show(tree.ids.item(node))}: {show(tree.text[node] or '')} {what}. The "
-            "tree can be "
-            "measured, drawn and saved, but not classified with."
+            "tree can be measured, drawn and saved, but not classified with."
         )
 
 

@@ -65,7 +65,7 @@ class Router:
     def __init__(self, split: Split, *, float32: bool = False) -> None:
         self.split = split
         numbered = list(enumerate(split.branches))
-        self.missing = next((at for at, branch in numbered if branch.missing), None)
+        self.missing = split.missing_route()
         self.other = next((at for at, branch in numbered if branch.other), None)
         self.matcher = Matcher(
             (value, at) for at, branch in numbered for value in branch.categories

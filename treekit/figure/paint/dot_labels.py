@@ -32,7 +32,7 @@ def escaped(text: str) -> str:
     """Return text for an HTML-like label, which must not be empty."""
     if not _SPECIAL.search(text):
         return text or " "
-    return escape(text, False).replace("\\", "\\\\").replace("]", "&#93;") or " "
+    return escape(text, False).replace("\\", "\\\\").replace("]", "&#93;")
 
 
 @lru_cache(maxsize=4096)

@@ -27,7 +27,6 @@ def choose_dpi(width: float, height: float, dpi: float | None, max_side: int = M
     if across * down > MAX_PIXELS or max(across, down) > max_side:
         raise TreekitError(
             f"the picture would be {across:,.0f} by {down:,.0f} pixels, too large for a "
-            "raster. Save "
-            "it as SVG or PDF, fit it with page=, or fold it with max_depth=."
+            "raster. Save it as SVG or PDF, fit it with page=, or fold it with max_depth=."
         )
     return dpi

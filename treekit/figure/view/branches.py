@@ -117,9 +117,8 @@ class BranchWriter:
         tree, reach = self._tree, self._reach[node]
         feature = tree.feature.item(tree.parent[node])
         own = tree.categories[node] or ()
-        takes_other = reach.other and not (own and tree.features[feature].exhaustive)
         names = _names(reach.possible(own))
-        if takes_other:
+        if self._takes_unlisted(node, feature):
             names.append(words.any_other if names or self._lists_any(feature) else words.any_number)
         if len(names) <= _CATEGORIES_LISTED or not shorten:
             return _either(names, words), ""
@@ -129,6 +128,11 @@ class BranchWriter:
         return words.and_more.format(words.comma.join(names[:2]), len(names) - 2), _either(
             names, words
         )
+
+    def _takes_unlisted(self, node: int, feature: int) -> bool:
+        """Tell whether a branch has to say that it takes categories beyond its own list."""
+        all_listed = self._tree.categories[node] and self._tree.features[feature].exhaustive
+        return self._reach[node].other and not all_listed
 
     def _lists_any(self, feature: int) -> bool:
         return bool(self._tree.derived(feature_categories)[feature].exact)
@@ -140,10 +144,9 @@ class BranchWriter:
         if node not in siblings:
             return None
         sibling = siblings[siblings[0] == node]
-        reach, own = self._reach[sibling], tree.categories[sibling] or ()
-        if reach.other and not (own and tree.features[tree.feature[parent]].exhaustive):
+        if self._takes_unlisted(sibling, tree.feature.item(parent)):
             return None
-        return reach.possible(own)
+        return self._reach[sibling].possible(tree.categories[sibling] or ())
 
 
 def _names(categories: list[Category]) -> list[str]:

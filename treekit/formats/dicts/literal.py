@@ -86,8 +86,7 @@ def parse_literal(text: str) -> Any:
         line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
         raise TreekitError(
             f"line {line}, column {column}: {error}. The text is in no format that "
-            "treekit reads, or "
-            "is not one complete dict."
+            "treekit reads, or is not one complete dict."
         ) from None
     return stack[0].items[0]
 

@@ -56,8 +56,7 @@ class TwoWayReader:
         if lacking := [role for role in ("feature", "threshold", *SIDES) if role not in parts]:
             raise TreekitError(
                 f"the split lacks {listing(lacking)}; it has {listing(node)}. Add what "
-                "it lacks, or "
-                "name its parts in keys."
+                "it lacks, or name its parts in keys."
             )
         if unknown:
             raise TreekitError(
@@ -157,7 +156,6 @@ def _wrapped_leaf(node: Mapping[Any, Any], parts: dict[str, Any]) -> Step | None
     ):
         raise TreekitError(
             f"the leaf's {show(named[0])} is a list, which could be class counts or "
-            "several outputs. "
-            "Put the answer itself there, or name the parts in keys."
+            "several outputs. Put the answer itself there, or name the parts in keys."
         )
     return Step(None, (), node[named[0]])

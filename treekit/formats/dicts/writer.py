@@ -70,7 +70,7 @@ def _cart(tree: Tree, node: int, children: list[Any]) -> Any:
             'Use format="id3".'
         )
     feature = split.feature if tree.order == "unknown" else tree.feature.item(node)
-    routed = next((at for at, branch in enumerate(split.branches) if branch.missing), None)
+    routed = split.missing_route()
     *lower, (_, last) = split.stretches()
     written, missing_is_right = children[last], last == routed
     for cut, at in reversed(lower):

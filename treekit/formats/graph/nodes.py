@@ -11,7 +11,7 @@ from treekit.formats.json.validation import parse, validated
 from treekit.model.builder import Step, as_answer, as_feature
 from treekit.model.keys import read_conditions, read_keys
 from treekit.model.parts import Branch, Kind, Split
-from treekit.model.values import as_label
+from treekit.model.values import as_category, as_label
 
 _SPLITS: dict[str, Kind] = {kind.name.lower(): kind for kind in Kind if kind != Kind.LEAF}
 _WORDED = (Kind.DECISION, Kind.CHANCE, Kind.DESCRIBED)
@@ -116,7 +116,7 @@ def _branches(kind: Kind | None, edges: list[tuple[Any, Attributes]]) -> tuple[K
 
 def _categories(key: Any) -> tuple[Any, ...]:
     values = key if isinstance(key, tuple) else () if key is None else (key,)
-    return tuple(None if value is None else as_label(value, "a category") for value in values)
+    return tuple(map(as_category, values))
 
 
 def words(attributes: Attributes, default: Any) -> str | None:

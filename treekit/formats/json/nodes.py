@@ -13,7 +13,7 @@ from treekit.model.columns import as_column, blank_column, in_preorder
 from treekit.model.header import Header
 from treekit.model.intervals import Cut
 from treekit.model.parts import NONE, Kind
-from treekit.model.values import as_label, typed
+from treekit.model.values import as_category, typed
 
 _KINDS = {None: Kind.LEAF.value} | {kind.name.lower(): kind.value for kind in Kind}
 _ROUTES = {False: 0, True: 1, "only": 2}
@@ -121,7 +121,7 @@ def _cuts(columns: dict[str, Any], at_most: Any, below: Any, only_missing: Any) 
 
 
 def _categories(values: list[Any]) -> tuple[Any, ...]:
-    return tuple(None if value is None else as_label(value, "a category") for value in values)
+    return tuple(map(as_category, values))
 
 
 def _key(label: Any) -> Any:

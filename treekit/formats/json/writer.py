@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError
 from treekit.formats.json.models import VERSION
-from treekit.model.forest import Forest, Model
+from treekit.model.forest import Forest, Model, trees_of
 from treekit.model.parts import NONE, Feature, Kind
 from treekit.model.tree import Tree
 
@@ -32,7 +32,7 @@ def write(model: Model) -> str:
 
 def write_header(model: Model) -> dict[str, Any]:
     """Return the fields that come before the nodes."""
-    trees = model.trees if isinstance(model, Forest) else (model,)
+    trees = trees_of(model)
     if len({(tree.float32, tree.rounded, tree.criterion) for tree in trees}) > 1:
         raise TreekitError(
             "the forest's trees differ in precision or criterion. Save each on its own."

@@ -119,7 +119,7 @@ class _Chains:
         column = self._encoding.number_column(feature) if self._encoding else feature
         split = tree.split(node)
         *lower, (_, last) = split.stretches()
-        routed = next((at for at, branch in enumerate(split.branches) if branch.missing), None)
+        routed = split.missing_route()
         tests = []
         if routed is not None and not split.branches[routed].upper:
             tests.append(_Test(column, math.inf, children[routed], False, 0))

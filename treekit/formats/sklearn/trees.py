@@ -11,7 +11,7 @@ from treekit.model.columns import as_column, in_preorder
 from treekit.model.intervals import TOP, Cut
 from treekit.model.parts import NONE, Branch, Feature, Kind, Output, Split
 from treekit.model.tree import Tree
-from treekit.model.values import as_label, plain
+from treekit.model.values import as_category, as_label, plain
 
 # Values of `split_kind`, from scikit-learn 1.10 on.
 _BITSET, _HASH = 1, 2
@@ -151,11 +151,7 @@ def _add_categories(columns: dict[str, Any], nodes: Any, categories: dict[int, A
 
 def _category_branches(record: Any, categories: Any) -> list[Branch]:
     """Return a categorical split's branches. An unknown category goes the way of missing values."""
-    labels = [
-        None if label is None else as_label(label, "a category")
-        for label in categories
-        if label == label
-    ]
+    labels = [as_category(label) for label in categories if label == label]
     codes, words = np.arange(len(labels), dtype=np.uint32), record["left_cat_bitset"]
     bits = (
         _mix(words[0] ^ codes)

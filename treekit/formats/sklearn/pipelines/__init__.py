@@ -18,7 +18,7 @@ from treekit.formats.sklearn.pipelines.traces import (
     quietly,
 )
 from treekit.model.builder import branch_columns
-from treekit.model.forest import Forest, Model
+from treekit.model.forest import Forest, Model, trees_of
 from treekit.model.parts import NONE, ColumnOrder, Feature, Kind
 from treekit.model.tree import Tree
 from treekit.tables.names import loose
@@ -27,7 +27,7 @@ from treekit.tables.names import loose
 def fold(steps: list[Any], model: Model, *, wanted: bool) -> Model:
     """Return a model over what the steps take or, where they cannot be folded, what they make."""
     with quietly():
-        for folding in (True, False)[not wanted :]:
+        for folding in (True, False) if wanted else (False,):
             with suppress(UnfoldableError):
                 return _Folder(Tracer(steps, len(model.features), fold=folding), model).model()
     raise TreekitError("the Pipeline's steps cannot be followed. Load its last step on its own.")
@@ -40,7 +40,7 @@ def needs_real_steps(steps: list[Any], model: Model) -> bool:
             tracer = Tracer(steps, len(model.features), fold=True)
         except UnfoldableError:
             return True
-    trees = model.trees if isinstance(model, Forest) else (model,)
+    trees = trees_of(model)
     used = {at for tree in trees for at in tree.used_features}
     return (
         not tracer.raw_count
@@ -60,7 +60,7 @@ class _Folder:
 
     def __init__(self, tracer: Tracer, model: Model) -> None:
         self._tracer, self._model = tracer, model
-        self._trees = model.trees if isinstance(model, Forest) else (model,)
+        self._trees = trees_of(model)
         self._branches = [
             [tree.branch(node) for node in range(tree.node_count)] for tree in self._trees
         ]

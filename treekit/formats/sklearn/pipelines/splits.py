@@ -17,7 +17,7 @@ from treekit.formats.sklearn.pipelines.traces import (
 )
 from treekit.model.intervals import TOP, Cut
 from treekit.model.parts import Branch, Kind
-from treekit.model.values import as_label
+from treekit.model.values import as_category
 from treekit.walk.router import as_number
 
 #: With more categories than this, those that go the way of unknown ones are not listed.
@@ -77,7 +77,7 @@ def _by_category(cases: Sequence[Any], sides: Sides) -> list[Branch]:
     for case, side in zip(cases, sides, strict=True):
         # In a column of objects, scikit-learn tells None from NaN.
         if not isinstance(case, Special) and not (case is None and side == missing):
-            listed[side].append(None if case is None else as_label(case, "a category"))
+            listed[side].append(as_category(case))
     if len(cases) > _MOST_LISTED:
         listed[other] = [case for case in listed[other] if case is None]
     return [

@@ -15,6 +15,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 
 from treekit.formats.sklearn.pipelines import discrete, monotone
 from treekit.formats.sklearn.pipelines.traces import Source, Special, Trace, UnfoldableError
+from treekit.model.parts import feature_label
 
 #: By exact type: a subclass may do anything.
 _RULES: dict[type, Callable[[Any, list[Trace]], list[Trace]]] = {
@@ -54,7 +55,7 @@ class Tracer:
         first = steps[0]
         self.is_named = hasattr(first, "feature_names_in_")
         count = getattr(first, "n_features_in_", 0)
-        names = first.feature_names_in_ if self.is_named else [f"x{at}" for at in range(count)]
+        names = first.feature_names_in_ if self.is_named else map(feature_label, range(count))
         #: The user's own columns come first.
         self.sources = [Source(str(name)) for name in names]
         self.raw_count = len(self.sources)
