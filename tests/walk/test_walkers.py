@@ -146,3 +146,10 @@ def test_lookalike_categories_stay_apart(stepper):
         "number",
         "spelled",
     ]
+
+
+def test_an_array_of_branch_keys_or_bytes_is_treated_as_a_list_of_them(stepper):
+    tree = tk.load({"a": {"=t": 1, "=f": 0}}, feature_names=["a"])
+    assert tk.predict(tree, np.array([["t"], ["=t"], ["=f"]])).tolist() == [1, 1, 0]
+    with pytest.raises(tk.TreekitError, match=r"row 0: .*b't'.*has no branch"):
+        tk.predict(tree, np.array([[b"t"]]))

@@ -194,10 +194,10 @@ def _codes(values: NDArray[Any], matcher: Matcher, keys: set[str]) -> NDArray[np
             raise TypeError
         return found if found is not None else np.nan if is_missing(value) else -1
 
-    if values.dtype != object:
-        distinct, where = np.unique(values, return_inverse=True)
-        return np.array([code(value) for value in distinct], np.float64)[where]
     try:
+        if values.dtype != object:
+            distinct, where = np.unique(values, return_inverse=True)
+            return np.array([code(value) for value in distinct], np.float64)[where]
         return np.fromiter(map(code, values), np.float64, len(values))
     except TypeError:  # Several values in one cell, or a branch's key: the plain walker decides.
         return None
