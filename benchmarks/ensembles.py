@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import xgboost as xgb
 from sklearn import ensemble
+from sklearn.base import clone
 from sklearn.datasets import make_classification
 
 import treekit as tk
@@ -76,11 +77,16 @@ def forest_files() -> None:
     train, labels, _ = _data()
     deep = xgb.XGBRegressor(n_estimators=1000, learning_rate=0.02).fit(train, labels)
     light = lgb.LGBMRegressor(n_estimators=1000, verbose=-1).fit(train, labels).booster_
+    untidy = _untidy(train)
+    deep_untidy = clone(deep).set_params(enable_categorical=True).fit(untidy, labels)
+    light_untidy = lgb.LGBMRegressor(n_estimators=1000, verbose=-1).fit(untidy, labels).booster_
     with tempfile.TemporaryDirectory() as folder:
         for name, library, model, reader in (
             ("model.json", "XGBoost", deep, xgb.Booster),
             ("model.ubj", "XGBoost", deep, xgb.Booster),
             ("model.txt", "LightGBM", light, lgb.Booster),
+            ("gaps-and-text.ubj", "XGBoost", deep_untidy, xgb.Booster),
+            ("gaps-and-text.txt", "LightGBM", light_untidy, lgb.Booster),
         ):
             model.save_model(path := Path(folder, name))
             peer = {library: partial(reader, model_file=path)}

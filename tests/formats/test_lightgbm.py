@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import lightgbm as lgb
 import numpy as np
@@ -137,6 +138,26 @@ def test_refusals():
     ):
         with pytest.raises(tk.TreekitError, match=words):
             tk.loads(content)
+
+
+@pytest.mark.parametrize("field", ["split_feature", "threshold", "right_child", "leaf_value"])
+@pytest.mark.parametrize("extra", ["1 ", "x ", "- ", "1-", "1,", "[", "-987654321 "])
+def test_a_faulty_field_is_named(field, extra):
+    text = lgb.LGBMRegressor(**SMALL).fit(ROWS, SIGNAL).booster_.model_to_string()
+    with pytest.raises(tk.TreekitError, match=field):
+        tk.loads(text.replace(f"\n{field}=", f"\n{field}={extra}", 1))
+
+
+def test_spacing_and_names_of_a_saved_file():
+    model = lgb.LGBMRegressor(**SMALL).fit(
+        ROWS,
+        SIGNAL,
+        feature_name=["年龄", "收入", "学历", "婚姻状况", "房产", "工龄"][: ROWS.shape[1]],
+    )
+    text = model.booster_.model_to_string()
+    loose = re.sub(r"(?m)^(threshold|left_child)=(\S+)(.*)", r"\1= \2 \3 ", text)
+    for data in (loose.encode(), text.encode("gb18030"), text.replace("\n", "\r\n").encode()):
+        assert tk.loads(data) == tk.loads(data, format="lightgbm") == tk.load(model)
 
 
 def test_damaged_files():

@@ -41,7 +41,7 @@ def expecting(what: str) -> Iterator[None]:
 def joined(lists: Iterable[Any], kind: str) -> NDArray[Any]:
     """Return lists as one array, of a type that `struct` names. It takes nothing but numbers."""
     try:
-        data = bytearray().join([struct.pack(f"{len(each)}{kind}", *each) for each in lists])
+        data = bytearray().join([struct.Struct(f"{len(each)}{kind}").pack(*each) for each in lists])
     except struct.error as error:
         raise ValueError(f"a list has an entry that is not a number of its kind: {error}") from None
     return np.frombuffer(data, kind)
@@ -118,12 +118,16 @@ def label_split(
     return Split(Kind.CATEGORICAL, feature, branches)
 
 
-def check_codes(header: Header, feature: int, labels: Sequence[Label], highest: int) -> None:
-    """Refuse a list of categories that is too short for the codes in use."""
-    if highest >= len(labels):
+def check_codes(header: Header, labels: Labels, features: Any, highest: Any) -> None:
+    """Refuse a list of categories that is too short for the highest code of some split."""
+    counts = np.full(len(header.features) + 1, np.inf)
+    counts[list(labels)] = list(map(len, labels.values()))
+    if (beyond := highest >= counts.take(features, mode="clip")).any():
+        feature = features[beyond.argmax()]
         raise TreekitError(
-            f"{show(header.feature_names[feature])} has {len(labels)} categories, but the model "
-            f"uses the code {highest}. Give all of its categories, in the order of their codes."
+            f"{show(header.feature_names[feature])} has {counts[feature]:.0f} categories, but the "
+            f"model uses the code {highest[features == feature].max():.0f}. Give all of its "
+            "categories, in the order of their codes."
         )
 
 

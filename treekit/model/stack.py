@@ -79,7 +79,9 @@ class Stack(Sequence[Tree]):
             f"it asks about none of the {known} features",
         )
         if len(odd := self.splits[~np.isfinite(self.threshold[self.splits])]):
-            odd = np.setdiff1d(odd, self.unusual)
+            is_usual = np.ones(len(self.left), bool)
+            is_usual[self.unusual] = False
+            odd = odd[is_usual[odd]]
             # An infinite threshold leaves one side to missing values.
             needed = np.where(self.missing_left[odd], -np.inf, np.inf)
             self._refuse(odd[self.threshold[odd] != needed], "its threshold is not a number")

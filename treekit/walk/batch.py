@@ -1,8 +1,8 @@
 """Take many rows through a tree or a forest, a block at a time."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from treekit.model.forest import Forest, Model, trees_of
 from treekit.model.parts import Kind
 from treekit.model.stack import Stack
 from treekit.tables.memory import Sparse, Table, as_table
+from treekit.threads import side_by_side, thread_count
 from treekit.walk.columns import FLOATS, Columns, refuse_recoded, without_frame
 from treekit.walk.columns import as_numbers as as_numbers
 from treekit.walk.inputs import present_features, values_by_feature
@@ -25,7 +26,6 @@ from treekit.walk.stepping import Walk, compiles
 _BLOCK_ROWS, _BLOCK_WALKS, _BLOCK_CELLS = 1 << 16, 1 << 20, 1 << 18
 #: With fewer walks than this, starting a thread costs more than it saves.
 _WALKS_A_THREAD = 1 << 15
-_MAX_THREADS = 8
 
 
 def needs_no_batch(walk: Walk, rows: Any) -> bool:
@@ -97,24 +97,11 @@ class Batch:
     def run(self, work: Callable[[slice], None]) -> None:
         """Pass each block of rows to `work`, in as many threads as repay it."""
         threads = self.length * len(self._trees) // _WALKS_A_THREAD
-        threads = min(threads, _thread_count()) if threads > 1 and self._columns else 1
+        threads = min(threads, thread_count()) if threads > 1 and self._columns else 1
         # Equal blocks, as many for each thread, so that the threads finish together.
-        each = -(-self.length // (self._block_rows * threads))
-        edges = [self.length * at // (each * threads or 1) for at in range(each * threads + 1)]
-
-        def share(thread: int) -> None:
-            for at in range(thread * each, (thread + 1) * each):
-                if edges[at] < edges[at + 1]:
-                    work(slice(edges[at], edges[at + 1]))
-
-        if threads == 1:
-            share(0)
-            return
-        with ThreadPoolExecutor(threads - 1) as pool:
-            others = [pool.submit(share, thread) for thread in range(1, threads)]
-            share(0)
-            for other in others:
-                other.result()
+        count = -(-self.length // (self._block_rows * threads)) * threads
+        edges = sorted({self.length * at // (count or 1) for at in range(count + 1)})
+        side_by_side([partial(work, slice(*pair)) for pair in pairwise(edges)], threads)
 
     def fill(self, walk: Walk, block: slice, result: NDArray[Any]) -> bool:
         """Fill a block's result by a walk. False says that its `ends` have to be looked at."""
@@ -184,10 +171,3 @@ class Batch:
         keys = [self._model.feature_keys[feature] for feature in columns]
         rows = zip(range(block.start, block.stop), *columns.values(), strict=True)
         return [dict(zip(keys, values, strict=True)) for _, *values in rows]
-
-
-def _thread_count() -> int:
-    """Use every core, unless the variable that other libraries obey says otherwise."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores or 1, int(limit) or 1 if limit.isdecimal() else _MAX_THREADS)

@@ -1,6 +1,5 @@
 """Regroup decoded nodes by field, a batch at a time, while the processor's cache holds them."""
 
-import struct
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
@@ -11,18 +10,13 @@ from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from treekit.model.checks import check_node_count
-from treekit.model.columns import COLUMNS
+from treekit.model.columns import COLUMNS, packed
 
 #: What a node has in a field that the file leaves out. For all others it is None.
 BLANKS = {name: COLUMNS[name].blank for name in COLUMNS if name not in ("parent", "answer")}
 BLANKS |= {"at_most": np.nan, "below": np.nan, "shares": ()}
 _NUMBERS = dict.fromkeys(("at_most", "below", "probability", "payoff", "weight", "impurity"), "d")
 _NUMBERS |= {"feature": "q", "rows": "q"}
-
-
-def packed(values: Sequence[Any], code: str) -> NDArray[Any]:
-    """Return Python's numbers as an array, in half of NumPy's time."""
-    return np.frombuffer(struct.pack(f"{len(values)}{code}", *values), code)
 
 
 class Fields:

@@ -9,9 +9,8 @@ import numpy as np
 from msgspec import to_builtins
 
 from treekit.errors import TreekitError, listing, show
-from treekit.formats.json.fields import packed
 from treekit.formats.json.surrogates import read_surrogates
-from treekit.model.columns import as_column, in_preorder
+from treekit.model.columns import as_column, in_preorder, packed
 from treekit.model.header import Header
 from treekit.model.intervals import Cut
 from treekit.model.parts import NONE, Kind

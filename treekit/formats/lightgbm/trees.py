@@ -1,5 +1,6 @@
 """Read the trees of a LightGBM model. Each one's splits come first, and then its leaves."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from treekit.model.stack import Stack, threshold_split
 
 # The parts of `decision_type`. Without either kind of missing value, NaN counts as 0.
 _CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8
+_WHOLE_FIELDS = ("left_child", "right_child", "split_feature", "decision_type")
 #: A number no larger than this counts as 0.
 _TINY = float(np.float32(1e-35))
 _ZERO = Interval(Cut(-_TINY, False), Cut(_TINY, True))
@@ -27,39 +29,42 @@ class _Nodes:
 
     def __init__(self, model: ModelText) -> None:
         self._model = model
-        leaves = model.numbers("num_leaves", int, np.ones(model.tree_count)).astype(np.intp)
-        values = model.numbers("leaf_value", float, leaves)
+        sets = ("cat_boundaries", "cat_threshold") * model.has_line("cat_threshold=")
+        given = model.numbers((*_WHOLE_FIELDS, *sets), ("threshold", "leaf_value"))
+        #: Where each categorical split's bits lie, and the words that hold them.
+        self.sets = [given[name] for name in sets]
+        _, values, leaves = given["leaf_value"]
         if leaves.min() < 1:
             raise ValueError("a tree has no leaves")
         self.leaves, self.counts, inner = leaves, 2 * leaves - 1, leaves - 1
         self.starts = self.counts.cumsum() - self.counts
-        each, first = np.repeat(inner, inner), np.repeat(self.starts, inner)
-        self._local = np.arange(len(each)) - np.repeat(inner.cumsum() - inner, inner)
-        self.splits = first + self._local
+        runs = np.column_stack([inner, leaves]).ravel()
+        is_leaf, places = (np.arange(len(runs)) % 2 > 0).repeat(runs), np.arange(runs.sum())
+        # Each node's entry in the splits' fields, which for a leaf is the tree's padding.
+        pads = leaves.cumsum() - 1
+        entries = places - (self.starts - pads + inner).repeat(self.counts)
+        np.minimum(entries, pads.repeat(self.counts), out=entries)
+        each, first = inner.repeat(leaves), self.starts.repeat(leaves)
 
-        def column(name: str, kind: type) -> Any:
-            return model.numbers(name, kind, inner)
+        def spread(padded: Any, blank: Any) -> Any:
+            padded[pads] = blank
+            return padded.take(entries)
 
         def child(name: str) -> Any:
-            own = column(name, int)
-            return self._spread(
-                np.where(own < 0, each + ~own, np.where(own < each, own, 0)) + first
-            )
+            # Leaf n is written ~n. A split that is not there becomes the root, which is refused.
+            own = given[name].expecting(inner)
+            sign = own >> 63
+            return spread((own ^ sign) * (own < each) + (each & sign) + first, NONE)
 
         self.left, self.right = child("left_child"), child("right_child")
-        self.feature = self._spread(column("split_feature", int))
-        self.decision = self._spread(column("decision_type", int), 0)
-        self.threshold = self._spread(_as_compared(column("threshold", float)), np.nan)
-        self.values = np.full(len(self.left), np.nan)
-        self.values[self.left == NONE] = values
+        self.feature = spread(given["split_feature"].expecting(inner), NONE)
+        self.decision = spread(given["decision_type"].expecting(inner).astype(np.uint8), 0)
+        self.threshold = spread(_as_compared(given["threshold"].expecting(inner).copy()), np.nan)
         # A leaf's id is its index, as `pred_leaf` gives it. The splits' ids follow.
-        self.ids = np.arange(len(self.left)) - np.repeat(self.starts + inner, self.counts)
-        self.ids[self.splits] = each + 1 + self._local
-
-    def _spread(self, column: Any, blank: Any = NONE) -> Any:
-        spread = np.full(self.counts.sum(), blank, column.dtype)
-        spread[self.splits] = column
-        return spread
+        shifts = np.column_stack([leaves - self.starts, -inner - self.starts])
+        self.ids = places + shifts.repeat(runs)
+        self.values = np.full(len(places), np.nan)
+        self.values[is_leaf] = np.delete(values, pads + np.arange(1, len(pads) + 1))
 
     def missing_left(self) -> Any:
         """Tell for each node whether NaN goes left."""
@@ -67,32 +72,49 @@ class _Nodes:
         goes_left = np.where(has_default, self.decision & _DEFAULT_LEFT != 0, self.threshold >= 0)
         return goes_left & (self.decision & _CATEGORICAL == 0)
 
-    def codes(self, nodes: Any) -> dict[int, list[int]]:
-        """Return the codes that go left, for each of the categorical splits."""
-        trees = np.searchsorted(self.starts, nodes, "right") - 1
-        sets, found = {}, {}
-        for number in np.unique(trees).tolist():
-            own = slice(number, number + 1)
-            edges = [int(edge) for edge in self._model.field("cat_boundaries", own)[0].split()]
-            words = self._model.numbers("cat_threshold", int, edges[-1], own).astype("<u4")
-            sets[number] = edges, np.unpackbits(words.view(np.uint8), bitorder="little")
-        for node, number in zip(nodes.tolist(), trees.tolist(), strict=True):
-            edges, bits = sets[number]
-            at = int(self.threshold[node])
-            found[node] = np.flatnonzero(bits[32 * edges[at] : 32 * edges[at + 1]]).tolist()
-        if not all(found.values()):
-            raise ValueError("a categorical split has no categories")
-        return found
-
     def details(self, number: int, nodes: slice) -> dict[str, Any]:
         """Return a tree's counts of rows, if it has them."""
-        own, leaves = slice(number, number + 1), self.leaves.item(number)
-        try:
-            inner = self._model.numbers("internal_count", int, leaves - 1, own)
-            rows = np.append(inner, self._model.numbers("leaf_count", int, leaves, own))
-        except ValueError:
-            return {}
-        return {"rows": rows} if rows[0] > 0 <= rows.min() else {}
+        own, names = slice(number, number + 1), ("internal_count", "leaf_count")
+        inner, leaves = (self._model.field(name, own)[0].split() for name in names)
+        if len(inner) + 1 == len(leaves) == self.leaves[number]:
+            with suppress(ValueError, OverflowError):
+                rows = np.array(list(map(int, inner + leaves)), np.int64)
+                return {"rows": rows} if rows[0] > 0 <= rows.min() else {}
+        return {}
+
+
+class _Codes:
+    """The codes that go left at each categorical split, which the file has as sets of bits."""
+
+    def __init__(self, nodes: _Nodes) -> None:
+        self.nodes = (nodes.decision & _CATEGORICAL > 0).nonzero()[0]
+        self.highest = self.nodes
+        if not len(self.nodes):
+            return
+        if not nodes.sets:
+            raise ValueError("a categorical split has no categories")
+        edges, self._words = nodes.sets
+        trees = nodes.starts.searchsorted(self.nodes, "right") - 1
+        sets = nodes.threshold[self.nodes]
+        if not np.all((sets >= 0) & (sets < edges.counts[trees] - 1)):
+            raise ValueError("a categorical split has no categories")
+        spans = edges.padded[edges.starts()[trees] + sets.astype(np.intp) + [[0], [1]]]
+        if spans.min() < 0 or np.any(spans > self._words.counts[trees]):
+            raise ValueError("a tree has too few numbers in cat_threshold")
+        self._starts, self._stops = spans + self._words.starts()[trees]
+        words = self._words.padded.astype(np.uint32)
+        filled = np.append(-1, words.nonzero()[0])
+        last = filled[filled.searchsorted(self._stops) - 1]
+        if np.any(last < self._starts):
+            raise ValueError("a categorical split has no categories")
+        #: For each of the nodes, the highest of its codes.
+        self.highest = 32 * (last - self._starts) + np.frexp(words[last])[1] - 1
+
+    def of(self, node: int) -> list[int]:
+        """Return the codes of one split."""
+        at = self.nodes.searchsorted(node)
+        words = self._words.padded[self._starts[at] : self._stops[at]].astype("<u4")
+        return np.unpackbits(words.view(np.uint8), bitorder="little").nonzero()[0].tolist()
 
 
 def _as_compared(thresholds: Any) -> Any:
@@ -107,14 +129,13 @@ def read_stack(model: ModelText, options: ReadOptions) -> Stack:
     if model.has_line("is_linear=1"):
         raise TreekitError("linear leaves (linear_tree) are not supported. Train without them.")
     nodes = _Nodes(model)
-    codes = nodes.codes(np.flatnonzero(nodes.decision & _CATEGORICAL))
-    header, labels = read_features(model, options, set(nodes.feature[list(codes)].tolist()))
-    gaps = np.unique(nodes.feature[nodes.decision & _NAN_IS_MISSING != 0]).tolist()
+    codes = _Codes(nodes)
+    header, labels = read_features(model, options, set(nodes.feature[codes.nodes].tolist()))
+    asked = nodes.feature.compress(nodes.decision & _NAN_IS_MISSING != 0)
+    gaps = np.bincount(asked.clip(0, len(header.features))).nonzero()[0].tolist()
     header = replace(header, features=with_gaps(header.features, gaps))
     splits = _Splits(nodes, codes, header, labels)
     unusual = nodes.decision & (_CATEGORICAL | _ZERO_IS_MISSING) != 0
-    if labels:
-        unusual |= np.isin(nodes.feature, list(labels))
     return Stack(
         header=header,
         counts=nodes.counts,
@@ -127,7 +148,7 @@ def read_stack(model: ModelText, options: ReadOptions) -> Stack:
         missing_left=splits.missing_left,
         values=nodes.values[:, None],
         ids=nodes.ids,
-        unusual=np.flatnonzero(unusual),
+        unusual=np.flatnonzero(unusual | splits.is_named),
         unusual_split=splits.split,
         details=nodes.details,
     )
@@ -136,27 +157,31 @@ def read_stack(model: ModelText, options: ReadOptions) -> Stack:
 class _Splits:
     """Makes the splits that are more than a threshold."""
 
-    def __init__(
-        self, nodes: _Nodes, codes: dict[int, list[int]], header: Header, labels: Labels
-    ) -> None:
+    def __init__(self, nodes: _Nodes, codes: _Codes, header: Header, labels: Labels) -> None:
         self._nodes, self._codes, self._labels = nodes, codes, labels
         self.missing_left = nodes.missing_left()
-        for node, own in codes.items():
-            if (feature := nodes.feature.item(node)) in labels:
-                check_codes(header, feature, labels[feature], max(own))
-        lowest = nodes.decision & _ZERO_IS_MISSING != 0  # The first code that is not missing.
-        for feature, known in labels.items():
-            ordered = (nodes.feature == feature) & (nodes.decision & _CATEGORICAL == 0)
-            thresholds = nodes.threshold[ordered & (nodes.threshold < np.inf)]
-            if len(thresholds):
-                check_codes(header, feature, known, int(thresholds.max()) + 1)
-            if np.any(ordered & (nodes.threshold < lowest) & ~self.missing_left):
-                raise ValueError("a threshold is below every category")
+        #: For each node: whether its feature has named categories.
+        self.is_named = np.isin(nodes.feature, list(labels))
+        if labels:
+            check_codes(header, labels, nodes.feature[codes.nodes], codes.highest)
+            self._check_ordered(header)
+
+    def _check_ordered(self, header: Header) -> None:
+        """Check the splits at which the codes of named categories meet a threshold."""
+        nodes = self._nodes
+        ordered = (self.is_named & (nodes.decision & _CATEGORICAL == 0)).nonzero()[0]
+        threshold = nodes.threshold[ordered]
+        needed = np.where(threshold < np.inf, np.trunc(threshold) + 1, 0)
+        check_codes(header, self._labels, nodes.feature[ordered], needed)
+        lowest = nodes.decision[ordered] & _ZERO_IS_MISSING != 0  # The first code that is no gap.
+        if np.any((threshold < lowest) & ~self.missing_left[ordered]):
+            raise ValueError("a threshold is below every category")
 
     def split(self, node: int) -> Split:
         nodes, missing_left = self._nodes, self.missing_left.item(node)
         feature, threshold = nodes.feature.item(node), nodes.threshold.item(node)
-        labels, codes = self._labels.get(feature), self._codes.get(node)
+        labels = self._labels.get(feature)
+        codes = self._codes.of(node) if nodes.decision[node] & _CATEGORICAL else None
         zero_is_missing = nodes.decision[node] & _ZERO_IS_MISSING
         if labels is None and codes is not None:
             return code_split(feature, codes, go_left=True, missing_left=False)

@@ -15,6 +15,7 @@ from treekit.formats.xgboost.objectives import base_scores, combining
 from treekit.formats.xgboost.splits import (
     SEVERAL_OUTPUTS,
     CategorySplits,
+    Listed,
     is_weight,
     tree_header,
     with_learned_gaps,
@@ -158,24 +159,21 @@ def _stack(trees: Sequence[list[_Node]], options: ReadOptions) -> Stack:
     names, order = _features(trees)
     position = {None: NONE} | {name: at for at, name in enumerate(names)}
     feature = np.array([position[node.feature] for node in nodes], np.intp)
-    listed = {
-        at: (feature.item(at), joined([node.number], "i").tolist())
-        for at, node in enumerate(nodes)
-        if isinstance(node.number, list)
-    }
+    lists = {at: node.number for at, node in enumerate(nodes) if isinstance(node.number, list)}
+    edges, places = np.cumsum([0, *map(len, lists.values())]), np.array(list(lists), np.intp)
+    listed = Listed(places, feature[places], edges, joined(lists.values(), "i"))
     labels = given_labels(options, names)
-    header = tree_header(names, order, {own for own, _ in listed.values()}, labels)
+    header = tree_header(names, order, listed.features, labels)
     categories, (left, right, missing) = CategorySplits(header, labels, listed), _links(trees)
-    plain = [np.nan if at in listed or n.number is None else n.number for at, n in enumerate(nodes)]
+    plain = [np.nan if at in lists or n.number is None else n.number for at, n in enumerate(nodes)]
     numbers, cover = joined([plain], "f").astype(float), joined([[n.cover for n in nodes]], "d")
     cover[(cover < 0) | np.isinf(cover) | (not is_weight(options.objective))] = np.nan
     # For a feature of the type "indicator", a dump gives no threshold.
     worded = np.array([node.number is None for node in nodes], bool)
 
     def split(node: int) -> Split:
-        if node in listed:
-            return categories.split(node, bool(missing[node] == left[node]))
-        return Split(Kind.DESCRIBED, None, [Branch(label="yes"), Branch(label="no")])
+        described = Split(Kind.DESCRIBED, None, [Branch(label="yes"), Branch(label="no")])
+        return categories.split(node, bool(missing[node] == left[node])) or described
 
     def details(_: int, own: slice) -> dict[str, Any]:
         texts = np.array([n.feature if n.number is None else None for n in nodes[own]], object)
@@ -194,7 +192,7 @@ def _stack(trees: Sequence[list[_Node]], options: ReadOptions) -> Stack:
         missing_left=missing == left,
         values=np.where(left == NONE, numbers, np.nan)[:, None],
         ids=joined([[node.id for node in nodes]], "q"),
-        unusual=np.union1d(np.flatnonzero(worded), np.array(list(listed), np.intp)),
+        unusual=np.union1d(np.flatnonzero(worded), places),
         unusual_split=split,
         details=details,
     )

@@ -21,6 +21,7 @@ from treekit.formats.xgboost.objectives import base_scores, combining
 from treekit.formats.xgboost.splits import (
     SEVERAL_OUTPUTS,
     CategorySplits,
+    Listed,
     is_weight,
     tree_header,
     with_learned_gaps,
@@ -147,31 +148,28 @@ def _columns(trees: Fields) -> tuple[Any, dict[str, Any]]:
     return counts, columns
 
 
-def _listed_codes(trees: Fields, counts: Any, columns: Any) -> dict[int, tuple[int, Any]]:
-    """Return the feature and the codes of each categorical split."""
+def _listed_codes(trees: Fields, counts: Any, columns: Any) -> Listed:
+    """Return the categorical splits."""
     each, totals = trees.lengths("categories_nodes"), trees.lengths("categories")
     names = ("categories_nodes", "categories_segments", "categories_sizes")
     nodes, firsts, sizes = (trees.joined(name, "q") for name in names)
     nodes += np.repeat(counts.cumsum() - counts, each)
-    if not np.array_equal(np.sort(nodes), np.flatnonzero(trees.joined("split_type", "b") == 1)):
+    if not np.array_equal(nodes, np.flatnonzero(trees.joined("split_type", "b") == 1)):
         raise ValueError("a categorical split has no categories")
-    if (
-        len(firsts) != len(nodes)
-        or len(sizes) != len(nodes)
-        or np.any((firsts < 0) | (sizes > np.repeat(totals, each) - firsts))
-    ):
+    edges = np.append(firsts + np.repeat(totals.cumsum() - totals, each), totals.sum())
+    if edges[0] or not np.array_equal(np.diff(edges), sizes) or np.any(sizes < 0):
         raise ValueError("a categorical split's categories are cut off")
-    firsts += np.repeat(totals.cumsum() - totals, each)
-    codes = trees.joined("categories", "i").tolist()
-    spans = zip(nodes.tolist(), firsts.tolist(), sizes.clip(0).tolist(), strict=True)
-    return {
-        node: (columns["split_indices"].item(node), codes[first : first + size])
-        for node, first, size in spans
-        if columns["left_children"][node] != NONE
-    }
+    codes = trees.joined("categories", "i")
+    # Pruning makes a split a leaf, but leaves its categories.
+    if not (kept := columns["left_children"][nodes] != NONE).all():
+        nodes, codes = nodes[kept], codes[kept.repeat(sizes)]
+        edges = np.append(0, sizes[kept].cumsum())
+    return Listed(nodes, columns["split_indices"][nodes], edges, codes)
 
 
-def _without_pruned(counts: Any, columns: dict[str, Any], listed: Any) -> tuple[Any, Any, Any]:
+def _without_pruned(
+    counts: Any, columns: dict[str, Any], listed: Listed
+) -> tuple[Any, Any, Listed]:
     """Drop the leaves that pruning has left behind. The rest keep their ids."""
     left, right, starts = (
         columns["left_children"],
@@ -186,7 +184,7 @@ def _without_pruned(counts: Any, columns: dict[str, Any], listed: Any) -> tuple[
     return (
         np.add.reduceat(kept, starts, dtype=np.intp),
         {name: column[kept] for name, column in columns.items()},
-        {moved.item(node): own for node, own in listed.items()},
+        listed._replace(nodes=moved[listed.nodes]),
     )
 
 
@@ -202,7 +200,7 @@ def _stack(
     listed = _listed_codes(trees, counts, columns)
     if trees.parameter("num_deleted"):
         counts, columns, listed = _without_pruned(counts, columns, listed)
-    header = tree_header(names, "complete", {feature for feature, _ in listed.values()}, labels)
+    header = tree_header(names, "complete", listed.features, labels)
     left, numbers = columns["left_children"], columns["split_conditions"]
     feature, missing_left = columns["split_indices"], columns["default_left"] != 0
     values = np.where(left == NONE, numbers, np.nan)
@@ -212,10 +210,10 @@ def _stack(
     categories, cover = CategorySplits(header, labels, listed), columns["sum_hessian"]
 
     def split(node: int) -> Split:
-        if node in listed:
-            return categories.split(node, missing_left.item(node))
-        cut = Cut(numbers.item(node), False)
-        return threshold_split(feature.item(node), cut, missing_left.item(node))
+        cut, gaps_left = Cut(numbers.item(node), False), missing_left.item(node)
+        return categories.split(node, gaps_left) or threshold_split(
+            feature.item(node), cut, gaps_left
+        )
 
     has_cover = is_weight(objective) and bool(np.all((cover >= 0) & (cover < np.inf)))
     marked = missing is not None and missing == missing
@@ -232,7 +230,7 @@ def _stack(
         values=values.astype(np.float64)[:, None],
         ids=columns.get("ids"),
         sizes=cover,
-        unusual=np.flatnonzero(left != NONE) if marked else np.array(sorted(listed), np.intp),
+        unusual=np.flatnonzero(left != NONE) if marked else listed.nodes,
         unusual_split=_marking(split, missing, labels) if marked else split,
         details=lambda _, nodes: {"weight": cover[nodes]} if has_cover else {},
     )

@@ -1,10 +1,11 @@
 """XGBoost's features and categorical splits, which saved models and dumps have alike."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from treekit.formats.boosting import Labels, check_codes, code_split, label_split
 from treekit.model.header import Header
@@ -17,10 +18,10 @@ SEVERAL_OUTPUTS = (
 
 
 def tree_header(
-    names: Sequence[str | None], order: ColumnOrder, coded: Collection[int], labels: Labels
+    names: Sequence[str | None], order: ColumnOrder, asked: Any, labels: Labels
 ) -> Header:
-    """Return what each tree takes in, given the features that have categorical splits."""
-    features = []
+    """Return what each tree takes in, given the feature of each categorical split."""
+    features, coded = [], set(asked.tolist())
     for at, name in enumerate(names):
         named = at in coded and at in labels
         codes: Any = "floor" if at in coded and not named else None
@@ -41,24 +42,35 @@ def is_weight(objective: object) -> bool:
     return objective in ("reg:squarederror", "reg:linear")
 
 
-class CategorySplits:
-    """Makes the split of a node that lists the codes which go right."""
+class Listed(NamedTuple):
+    """The nodes that list the codes which go right, in ascending order."""
 
-    def __init__(
-        self, header: Header, labels: Labels, listed: Mapping[int, tuple[int, Sequence[int]]]
-    ) -> None:
+    nodes: NDArray[Any]
+    features: NDArray[Any]
+    #: Where each one's codes start, and where the last one's end.
+    edges: NDArray[Any]
+    codes: NDArray[Any]
+
+
+class CategorySplits:
+    """Makes the splits of the listed nodes."""
+
+    def __init__(self, header: Header, labels: Labels, listed: Listed) -> None:
         self._listed = listed
         self._labels = {at: own for at, own in labels.items() if header.features[at].exhaustive}
-        for feature, codes in listed.values():
-            if min(codes, default=-1) < 0 or len(set(codes)) < len(codes):
-                raise ValueError("a split's categories are lacking, negative or repeated")
-            if feature in self._labels:
-                check_codes(header, feature, labels[feature], max(codes))
+        if np.any(np.diff(listed.edges) < 1) or listed.codes.min(initial=0) < 0:
+            raise ValueError("a split's categories are lacking or negative")
+        if self._labels:
+            highest = np.maximum.reduceat(listed.codes, listed.edges[:-1])
+            check_codes(header, self._labels, listed.features, highest)
 
-    def split(self, node: int, missing_left: bool) -> Split:
-        """Return a node's split. XGBoost refuses an unknown name, but takes an unknown code."""
-        feature, codes = self._listed[node]
+    def split(self, node: int, missing_left: bool) -> Split | None:
+        """Return a listed node's split. XGBoost refuses an unknown name, but takes any code."""
+        nodes, features, edges, codes = self._listed
+        if (at := nodes.searchsorted(node)) == len(nodes) or nodes[at] != node:
+            return None
+        feature, own = features.item(at), dict.fromkeys(codes[edges[at] : edges[at + 1]].tolist())
         if (labels := self._labels.get(feature)) is None:
-            return code_split(feature, codes, go_left=False, missing_left=missing_left)
-        left = set(range(len(labels))).difference(codes)
+            return code_split(feature, own, go_left=False, missing_left=missing_left)
+        left = set(range(len(labels))).difference(own)
         return label_split(feature, labels, left, missing_left=missing_left, lenient=False)
