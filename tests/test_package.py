@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import treekit as tk
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -44,3 +46,10 @@ def test_work_on_a_dict_imports_no_heavy_library():
         "print({'sklearn', 'matplotlib', 'networkx', 'pandas', 'llvmlite'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_every_public_name_is_there():
+    assert sorted(" ".join(tk._HOMES.values()).split()) == sorted(tk.__all__)
+    assert all(getattr(tk, name).__name__ == name for name in tk.__all__)
+    assert set(tk.__all__) <= set(dir(tk))
+    assert not hasattr(tk, "walk_tree")

@@ -67,7 +67,7 @@ def test_draw(run, tmp_path):
     assert "cannot be 'gif'" in run("draw fish.txt -o tree.gif", code=1)
 
 
-@pytest.mark.parametrize("name", main.commands)
+@pytest.mark.parametrize("name", main.list_commands(None))
 def test_help_has_an_example(run, name):
     assert f"treekit {name} tree" in run(f"{name} --help")
 

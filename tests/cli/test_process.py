@@ -14,9 +14,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals a
 COMMAND = [sys.executable, "-m", "treekit"]
 
 
-@pytest.mark.parametrize("name", main.commands)
+@pytest.mark.parametrize("name", main.list_commands(None))
 def test_help_gives_an_example(name):
-    assert f"treekit {name} " in main.commands[name].epilog
+    assert f"treekit {name} " in main.get_command(None, name).epilog
 
 
 @pytest.mark.parametrize("arguments", [["convert"], ["classify", "rows.csv"]])
@@ -62,3 +62,31 @@ def test_a_signal_during_a_save_leaves_the_old_file(tmp_path, number):
         assert process.returncode in (128 + number, -number)
     assert (tmp_path / "old.csv").read_text() == "old"
     assert len(os.listdir(tmp_path)) == 2 + (number == signal.SIGKILL)
+
+
+def test_ctrl_c_during_the_imports_ends_quietly():
+    script = (
+        "import os, signal, sys\n"
+        "def press(event, given):\n"
+        "    if event == 'import' and given[0] in ('click', 'numpy'):\n"
+        "        os.kill(os.getpid(), signal.SIGINT)\n"
+        "sys.addaudithook(press)\n"
+        "from treekit.__main__ import run\n"
+        "run()"
+    )
+    done = subprocess.run([sys.executable, "-c", script, "info", "-"], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["classify tree.json rows.csv", "grow rows.csv -a cart", "report tree.json --data rows.csv"],
+)
+def test_a_command_needs_neither_pandas_nor_pydantic(tmp_path, line):
+    tk.save(FISH, tmp_path / "tree.json")
+    (tmp_path / "rows.csv").write_text("no surfacing,flippers,fish\n1,1,yes\n0,1,no\n")
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *line.split()]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert "yes" in done.stdout
+    assert "pandas.core" not in done.stderr
+    assert "pydantic" not in done.stderr

@@ -4,16 +4,39 @@ import io
 import os
 import signal
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
 from treekit import __version__
-from treekit.cli import answers, convert, draw, explaining, grow, info
 from treekit.errors import TreekitError
+
+#: Each command's module, which is imported only if that command is run.
+_MODULES = {
+    "classify": "answers",
+    "convert": "convert",
+    "draw": "draw",
+    "explain": "explaining",
+    "grow": "grow",
+    "info": "info",
+    "report": "explaining",
+    "rules": "explaining",
+    "validate": "info",
+}
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            for name in _MODULES:  # For click to suggest the nearest.
+                self.commands[name] = self.get_command(ctx, name)  # type: ignore[assignment]
+            return None
+        return getattr(import_module(f"treekit.cli.{_MODULES[cmd_name]}"), cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             result = super().invoke(ctx)
@@ -36,17 +59,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        info.info,
-        info.validate,
-        convert.convert,
-        draw.draw,
-        answers.classify,
-        explaining.explain,
-        explaining.rules,
-        explaining.report,
-        grow.grow,
-    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="treekit")
@@ -58,9 +70,3 @@ def main() -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-
-
-def run() -> None:
-    """Run as a program. Being told to stop unwinds it, which removes any unfinished file."""
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    main(prog_name="treekit")

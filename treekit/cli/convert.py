@@ -6,20 +6,14 @@ import click
 
 import treekit
 from treekit.api.converting import TEXT_FORMATS
-from treekit.cli.shared import emit, output_option, reads_tree
+from treekit.cli.shared import emit, format_option, output_option, reads_tree
 from treekit.model.forest import Model
 
 
 @click.command(epilog="Example: treekit convert tree.txt -o tree.json")
 @reads_tree()
 @output_option
-@click.option(
-    "--to",
-    "--format",
-    "format",
-    type=click.Choice(TEXT_FORMATS),
-    help="By default the suffix decides, or else json.",
-)
+@format_option(TEXT_FORMATS, "json")
 @click.option(
     "--dialect", metavar="NAME", help="For SQL: sqlite (default), duckdb, postgresql or spark."
 )

@@ -7,9 +7,8 @@ from typing import Any
 
 from treekit.errors import TreekitError, check_choice, listing, show
 from treekit.formats.chances import whole_chance
-from treekit.formats.json.models import HeaderModel
+from treekit.formats.json.decoding import decoded_header
 from treekit.formats.json.reader import read_header
-from treekit.formats.json.validation import parse, validated
 from treekit.formats.plain_keys import quick_keys, threshold_keys
 from treekit.model.builder import Step, as_answer, as_feature
 from treekit.model.header import Header
@@ -36,11 +35,7 @@ class NodeReader:
             raise TreekitError("the graph is empty. Add at least one node, with a label.")
         self._graph = graph
         #: What `to_networkx` noted of the features and classes; a graph built by hand has none.
-        self.noted = (
-            validated(HeaderModel, parse(graph.graph["treekit"]))
-            if "treekit" in graph.graph
-            else {}
-        )
+        self.noted = decoded_header(graph.graph["treekit"]) if "treekit" in graph.graph else {}
         self.header = read_header(self.noted) if self.noted else None
 
     def start_at(self, root: Any) -> None:

@@ -1,11 +1,11 @@
 """The one definition of treekit JSON. `schemas/` is generated from it.
 
-They are typed dicts, so that a checked document is still plain dicts and lists.
+They are typed dicts for pydantic, which a sound file never has to import.
 """
 
-from typing import Annotated, Any, Literal, NotRequired
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NotRequired, TypeVar
 
-from pydantic import ConfigDict, Field, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
 from treekit.model.checks import MAX_FEATURES, MAX_NODES
@@ -13,14 +13,33 @@ from treekit.model.forest import Link, Ties
 
 VERSION = 1
 
-_strict = with_config(
-    ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
-)
+_T = TypeVar("_T")
 
-Label = Annotated[bool | int | float | str, Field(union_mode="left_to_right")]
-NodeId = Annotated[int | str, Field(union_mode="left_to_right")]
-FurtherCut = Annotated[tuple[float, bool], Field(strict=False)]
-Share = Annotated[float, Field(ge=0)]
+
+class Rules:
+    """Stands for `pydantic.Field(**rules)`, until pydantic asks."""
+
+    __is_annotated_types_grouped_metadata__ = True
+
+    def __init__(self, **rules: Any) -> None:
+        self.rules = rules
+
+    def __iter__(self) -> Iterator[Any]:
+        from pydantic import Field
+
+        return iter(Field(**self.rules).metadata)
+
+
+def _strict(model: _T) -> _T:
+    config = {"strict": True, "extra": "forbid", "allow_inf_nan": False}
+    model.__pydantic_config__ = config | {"use_attribute_docstrings": True}  # type: ignore[attr-defined]
+    return model
+
+
+Label = Annotated[bool | int | float | str, Rules(union_mode="left_to_right")]
+NodeId = Annotated[int | str, Rules(union_mode="left_to_right")]
+FurtherCut = Annotated[tuple[float, bool], Rules(strict=False)]
+Share = Annotated[float, Rules(ge=0)]
 
 
 @_strict
@@ -49,7 +68,7 @@ class FeatureModel(TypedDict, total=False):
 class OutputModel(TypedDict, total=False):
     """One thing that the model predicts."""
 
-    classes: Annotated[list[Label], Field(min_length=1)]
+    classes: Annotated[list[Label], Rules(min_length=1)]
     """The class labels. Absent if the output is a number."""
 
 
@@ -61,13 +80,13 @@ class ConditionModel(TypedDict):
     """Under a numeric split: takes the numbers above the next lower cut, up to this one."""
     below: NotRequired[float]
     """Like at_most, without the number itself. The branch with neither takes the highest."""
-    also: NotRequired[Annotated[list[FurtherCut], Field(min_length=1)]]
+    also: NotRequired[Annotated[list[FurtherCut], Rules(min_length=1)]]
     """Further, lower cuts of this branch, ascending: each a number, and true for at_most."""
-    values: NotRequired[Annotated[list[Label | None], Field(min_length=1)]]
+    values: NotRequired[Annotated[list[Label | None], Rules(min_length=1)]]
     """Under a categorical split: the categories that this branch takes."""
     other: NotRequired[bool]
     """Under a categorical split: true if this branch takes the categories that no branch lists."""
-    missing: NotRequired[Annotated[bool | Literal["only"], Field(union_mode="left_to_right")]]
+    missing: NotRequired[Annotated[bool | Literal["only"], Rules(union_mode="left_to_right")]]
     """True if it takes missing values; "only" if, under a numeric split, no number too."""
 
 
@@ -76,7 +95,7 @@ class RouteModel(ConditionModel):
     """One branch of a surrogate."""
 
     to: Annotated[
-        Annotated[int, Field(ge=0)] | Literal["stay", "none"], Field(union_mode="left_to_right")
+        Annotated[int, Rules(ge=0)] | Literal["stay", "none"], Rules(union_mode="left_to_right")
     ]
     """A position among the node's children; "stay" for the node's own answer; "none" for none."""
 
@@ -87,9 +106,9 @@ class SurrogateModel(TypedDict):
 
     split: Literal["numeric", "categorical"]
     """How it tests the value."""
-    feature: Annotated[int, Field(ge=0, lt=MAX_FEATURES)]
+    feature: Annotated[int, Rules(ge=0, lt=MAX_FEATURES)]
     """The position in features of what it asks about. The first may add to the split's own."""
-    branches: Annotated[list[RouteModel], Field(min_length=1)]
+    branches: Annotated[list[RouteModel], Rules(min_length=1)]
     """The values that it decides on, and where each leads."""
 
 
@@ -103,23 +122,23 @@ class NodeModel(ConditionModel):
     """The id of the node above. Absent for the root alone."""
     label: NotRequired[str]
     """The source's own words for the branch."""
-    probability: NotRequired[Annotated[float, Field(ge=0, le=1)]]
+    probability: NotRequired[Annotated[float, Rules(ge=0, le=1)]]
     """Under a chance node: the probability of this branch."""
     payoff: NotRequired[float]
     """In decision analysis: what is gained on this branch."""
     split: NotRequired[Literal["numeric", "categorical", "decision", "chance", "described"]]
     """What the node does. A described split has words only. Absent for a leaf."""
-    feature: NotRequired[Annotated[int, Field(ge=0, lt=MAX_FEATURES)]]
+    feature: NotRequired[Annotated[int, Rules(ge=0, lt=MAX_FEATURES)]]
     """The position in features of what a numeric or categorical split asks about."""
-    surrogates: NotRequired[Annotated[list[SurrogateModel], Field(min_length=1)]]
+    surrogates: NotRequired[Annotated[list[SurrogateModel], Rules(min_length=1)]]
     """Asked in turn for a missing or unlisted value without a branch, until one has a branch."""
     text: NotRequired[str]
     """The words of a node that has no feature or answer to go by."""
-    answer: NotRequired[Annotated[Label | list[Label], Field(union_mode="left_to_right")]]
+    answer: NotRequired[Annotated[Label | list[Label], Rules(union_mode="left_to_right")]]
     """The label or number predicted; a list for several outputs. If absent, the largest class."""
     shares: NotRequired[list[Share]]
     """Each class's share of the node's weight, in the order of classes, output after output."""
-    rows: NotRequired[Annotated[int, Field(ge=0, le=2**53)]]
+    rows: NotRequired[Annotated[int, Rules(ge=0, le=2**53)]]
     """The number of training rows that came here."""
     weight: NotRequired[Share]
     """The total weight of those rows."""
@@ -135,11 +154,11 @@ class HeaderModel(TypedDict):
     """Marks the file as treekit JSON."""
     version: Literal[1]
     """The version of this format."""
-    features: Annotated[list[FeatureModel], Field(max_length=MAX_FEATURES)]
+    features: Annotated[list[FeatureModel], Rules(max_length=MAX_FEATURES)]
     """The inputs."""
     order: Literal["unknown", "partial", "complete"]
     """Whether features lists a row's values in order. If partial, more values may follow."""
-    outputs: Annotated[list[OutputModel], Field(min_length=1)]
+    outputs: Annotated[list[OutputModel], Rules(min_length=1)]
     """The things predicted: all classes or all numbers."""
     goal: NotRequired[Literal["max", "min"]]
     """Present in decision analysis alone: whether the highest or the lowest payoff is best."""
@@ -153,7 +172,7 @@ class HeaderModel(TypedDict):
     """What impurity measures, such as gini."""
 
 
-Nodes = Annotated[list[NodeModel], Field(min_length=1, max_length=MAX_NODES, fail_fast=True)]
+Nodes = Annotated[list[NodeModel], Rules(min_length=1, max_length=MAX_NODES, fail_fast=True)]
 
 
 @_strict
@@ -168,7 +187,7 @@ class TreeModel(HeaderModel):
 class MemberModel(TypedDict):
     """One tree of a forest."""
 
-    group: NotRequired[Annotated[int, Field(ge=0)]]
+    group: NotRequired[Annotated[int, Rules(ge=0)]]
     """In a sum: the position in base of the score that this tree adds to."""
     gaps: NotRequired[list[int]]
     """The positions of the features for which this tree is known to have met missing values."""
@@ -193,12 +212,14 @@ class ForestModel(HeaderModel):
     or the first by rounded probability."""
     float32_sums: NotRequired[bool]
     """In a sum: true if each score is rounded to float32 after each tree."""
-    trees: Annotated[list[MemberModel], Field(min_length=1, fail_fast=True)]
+    trees: Annotated[list[MemberModel], Rules(min_length=1, fail_fast=True)]
     """The trees."""
 
 
 def json_schema() -> dict[str, Any]:
     """Return the JSON Schema of a file."""
+    from pydantic import TypeAdapter
+
     schema = TypeAdapter(TreeModel | ForestModel).json_schema()
     # pydantic does not pass the descriptions of fields on to a subclass.
     heirs = {HeaderModel: (TreeModel, ForestModel), ConditionModel: (NodeModel, RouteModel)}

@@ -1,18 +1,26 @@
-"""Check JSON against the models, and say plainly what is wrong with it."""
+"""Say plainly what is wrong with JSON that does not suit the models."""
 
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from treekit.errors import TreekitError, show
-from treekit.formats.json.models import VERSION
+from treekit.formats.json.models import VERSION, ForestModel, TreeModel
 
 _UNION_MEMBERS = ("bool", "int", "float", "str")
 
 
-def parse(text: str) -> Any:
+def refuse(source: Any, model: Any, error: Exception) -> NoReturn:
+    """Name the fault in JSON, as text or parsed. Without a `model`, it is a whole file."""
+    document = _parsed(source) if isinstance(source, str) else source
+    is_forest = isinstance(document, dict) and "trees" in document
+    _validate(model or (ForestModel if is_forest else TreeModel), document)
+    raise TreekitError(f"the JSON is not valid ({error}). Correct it there.") from None
+
+
+def _parsed(text: str) -> Any:
     """Return the values in a strict JSON text."""
     try:
         return from_json(text, allow_inf_nan=False)
@@ -28,8 +36,7 @@ def _adapter(model: Any) -> TypeAdapter[Any]:
     return TypeAdapter(model)
 
 
-def validated(model: Any, document: Any) -> Any:
-    """Return parsed JSON once it has passed a model."""
+def _validate(model: Any, document: Any) -> None:
     version = document.get("version") if isinstance(document, dict) else None
     if isinstance(version, int) and version > VERSION:
         raise TreekitError(
@@ -37,7 +44,7 @@ def validated(model: Any, document: Any) -> Any:
             f"{VERSION}. Upgrade treekit to read it."
         )
     try:
-        return _adapter(model).validate_python(document)
+        _adapter(model).validate_python(document)
     except ValidationError as error:
         raise TreekitError(_describe(error.errors(include_url=False)[0])) from None
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 from msgspec import defstruct
-from msgspec.json import Encoder
-from pydantic_core import to_json
+from msgspec.json import Encoder, encode
 
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError
@@ -73,7 +72,7 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _json(value: Any) -> str:
-    return to_json(value).decode()
+    return encode(value).decode()
 
 
 def _member(forest: Forest, number: int) -> str:
