@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from numbers import Integral
 
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 60
@@ -37,6 +38,12 @@ def check_choice(option: str, value: object, choices: Iterable[object]) -> None:
     allowed = list(choices)
     if value not in allowed:
         raise TreekitError(f"{option} cannot be {show(value)}. Choose from {listing(allowed)}.")
+
+
+def check_count(option: str, value: object, least: int) -> None:
+    """Refuse an option's value that is not a whole number, or is too small."""
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise TreekitError(f"{option} is {show(value)}. Give a whole number, {least} or more.")
 
 
 @contextmanager

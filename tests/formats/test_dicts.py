@@ -157,3 +157,17 @@ def test_bad_text_is_refused(text, message):
 def test_what_a_form_cannot_hold_is_refused():
     with pytest.raises(tk.TreekitError, match="'flippers' is split by category"):
         tk.to_dict(FISH, "cart")
+
+
+@given(st.one_of(dicts(), estimators().map(lambda model: tk.to_dict(model, "cart"))))
+def test_a_dict_is_measured_as_its_tree_is(source):
+    tree = tk.load(source)
+    assert (tk.depth(source), tk.leaf_count(source)) == (tree.depth, tree.leaf_count)
+
+
+def test_measuring_passes_over_notes_and_wrapped_leaves():
+    split = {"idx": 0, "value": 1.5, "left": {"class": "a"}, "right": {"label": "b", "n": 2}}
+    noted = {"a": {0: "no", 1: {"b": {0: "no", 1: "yes"}, "entropy": 0.9}}}
+    empty = {"idx": 0, "value": 2, "left": 1, "right": dict.fromkeys(PETALS) | {"value": 3}}
+    sizes = [(tk.depth(each), tk.leaf_count(each)) for each in (split, noted, empty)]
+    assert sizes == [(1, 2), (2, 3), (1, 2)]

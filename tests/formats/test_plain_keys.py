@@ -9,6 +9,7 @@ from tests.trees import dicts, estimators
 from treekit.formats.plain_keys import plain_keys, quick_keys
 from treekit.model.keys import read_keys, write_keys
 from treekit.model.parts import Kind
+from treekit.model.values import number_text, number_texts
 
 NUMBERS = st.sampled_from(
     ["1", "1.0", "2.45", "-0", "1e+16", "1e16", "1_0", "inf", "nan", " 1", "٣", "a"]
@@ -40,3 +41,8 @@ def test_writing(source):
             branches=[branch._replace(missing=False) for branch in split.branches]
         )
         assert repr(keys[tree.shape.children(node)].tolist()) == repr(write_keys(bare))
+
+
+@given(st.lists(st.floats()))
+def test_numbers_in_bulk_are_written_as_one_is(numbers):
+    assert number_texts(np.array(numbers, float)) == list(map(number_text, numbers))

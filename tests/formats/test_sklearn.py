@@ -222,3 +222,34 @@ def test_a_threshold_of_nan_sends_every_number_right():
     rows = np.array([[-3e38], [0], [np.nan]])
     expected = model.predict(rows).tolist()
     assert tk.predict(model, rows).tolist() == [tk.classify(model, row) for row in rows] == expected
+
+
+@given(estimators())
+def test_what_an_estimator_has_at_hand_is_what_its_tree_has(estimator):
+    tree = tk.load(estimator)
+    assert (tk.depth(estimator), tk.leaf_count(estimator)) == (tree.depth, tree.leaf_count)
+    assert dict(tk.importances(estimator)) == pytest.approx(dict(tk.importances(tree)), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeClassifier(max_depth=5, random_state=0),
+        DecisionTreeClassifier(max_leaf_nodes=20, random_state=0),
+        ensemble.RandomForestClassifier(3, max_depth=5, random_state=0),
+    ],
+)
+def test_a_tree_that_was_pruned_by_hand(model):
+    rows = np.random.default_rng(0).normal(size=(300, 3))
+    model.fit(rows, np.sin(rows.sum(axis=1) * 3) > 0)
+    for member in getattr(model, "estimators_", [model]):
+        inner = member.tree_
+        cut = np.flatnonzero(inner.compute_node_depths() == 3)
+        inner.children_left[cut] = inner.children_right[cut] = -1
+    loaded = tk.load(model)
+    assert tk.depth(model) == loaded.depth == 2
+    assert tk.leaf_count(model) == loaded.leaf_count
+    assert dict(tk.importances(model)) == dict(tk.importances(loaded))
+    assert np.array_equal(tk.apply(model, rows), model.apply(rows))
+    assert np.allclose(tk.predict_proba(model, rows), model.predict_proba(rows))
+    assert tk.loads(tk.dumps(model)) == loaded

@@ -1,17 +1,24 @@
 """Measure a tree, and classify with it."""
 
-import os
 from collections.abc import Mapping
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
-from treekit.api.loading import SourceOptions, load, load_rows, named, read_options, read_source
+from treekit.api.loading import (
+    SourceOptions,
+    load,
+    load_rows,
+    named,
+    read_options,
+    read_source,
+    verb,
+)
 from treekit.errors import TreekitError, check_choice
-from treekit.formats import registry
 from treekit.model.forest import Forest, Model
 from treekit.model.naming import name_list
+from treekit.model.parts import Size
 from treekit.model.tree import Tree
 from treekit.model.values import plain
 from treekit.walk import forest, results
@@ -29,7 +36,10 @@ def leaf_count(source: Any, **options: Unpack[SourceOptions]) -> int:
     return _shape_of(source, options).leaf_count
 
 
-def _shape_of(source: Any, options: SourceOptions) -> Model:
+def _shape_of(source: Any, options: SourceOptions) -> Size | Model:
+    measure = verb(source, "size", options)
+    if measure and not options and (size := measure(source)):
+        return size
     return read_source(source, None, read_options(options)._replace(measuring=True, fold=False))
 
 
@@ -67,16 +77,9 @@ def classify(
     return _only(predict(model, rows, unknown=unknown))
 
 
-def _verb(source: Any, name: str, options: SourceOptions) -> Any:
-    """Return a function of the format of a live object, if it has one of that name."""
-    if isinstance(source, Tree | Forest | str | os.PathLike):
-        return None
-    return getattr(registry.for_object(source, read_options(options)), name, None)
-
-
 def _along_path(source: Any, sample: Any, options: SourceOptions) -> Any:
     """Classify with a live object by reading just one path of it, or return None."""
-    open_cursor = _verb(source, "cursor", options)
+    open_cursor = verb(source, "cursor", options)
     cursor = open_cursor and open_cursor(source, read_options(options))
     if not cursor:
         return None
@@ -104,7 +107,7 @@ def bound(source: Any, rows: Any, unknown: str | None, options: SourceOptions) -
     """Return a source's model and the rows for it, which a Pipeline's steps may have changed."""
     if type(source) in (Tree, Forest) and not options:
         model = source
-    elif bind := _verb(source, "bind", options):
+    elif bind := verb(source, "bind", options):
         given, (model, rows) = rows, bind(source, rows, read_options(options))
         model = named(
             model, options if rows is given else {"class_names": options.get("class_names")}

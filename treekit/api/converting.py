@@ -8,7 +8,6 @@ from treekit.api.loading import SourceOptions, load
 from treekit.errors import TreekitError, check_choice, listing
 from treekit.files import MAX_FILE_BYTES, FilePath, write_whole
 from treekit.formats import registry
-from treekit.model.codes import without_codes
 from treekit.model.forest import one_tree
 from treekit.model.values import Label
 
@@ -100,7 +99,7 @@ def to_dict(source: Any, format: str = "id3", **options: Unpack[SourceOptions]) 
     """
     from treekit.formats import dicts
 
-    return dicts.to_dict(without_codes(one_tree(load(source, **options), "to_dict")), format)
+    return dicts.to_dict(one_tree(load(source, **options), "to_dict"), format)
 
 
 def to_sklearn(source: Any, **options: Unpack[SourceOptions]) -> Any:

@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
 from treekit.api.drawing import viewed
-from treekit.api.loading import SourceOptions, load
+from treekit.api.loading import SourceOptions, load, verb
 from treekit.errors import TreekitError
 from treekit.model.forest import one_tree
 
 if TYPE_CHECKING:
     from treekit.api.observing import Observed
-    from treekit.reports.evaluation import Evaluation, Importances
+    from treekit.reports.evaluation import Evaluation
     from treekit.reports.explanation import Explanation
+    from treekit.reports.importances import Importances
     from treekit.reports.report import Report
     from treekit.reports.rules import Rules
 
@@ -90,16 +91,17 @@ def evaluate(
 
 def importances(source: Any, **options: Unpack[SourceOptions]) -> Importances:
     """Return each feature's share of the impurity removed, as scikit-learn measures it."""
-    from treekit.edit.importance import feature_importances
-    from treekit.reports.evaluation import Importances
+    from treekit.reports.importances import Importances, importances_of
 
-    model = load(source, **options)
-    if (amounts := feature_importances(model)) is None:
+    at_hand = verb(source, "importances", options)
+    if at_hand and not options and (found := at_hand(source)):
+        return Importances(*found)
+    if (worked_out := importances_of(load(source, **options))) is None:
         raise TreekitError(
             "importances need counts at the nodes, and this model has none. Count some rows "
             "first: importances(evaluate(source, rows, target).tree)."
         )
-    return Importances(model, amounts)
+    return worked_out
 
 
 def report(

@@ -6,11 +6,11 @@ import os
 import warnings
 from collections.abc import Iterable
 from contextlib import nullcontext
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from treekit.api.loading import load
-from treekit.errors import TreekitError, check_choice, located, show
+from treekit.errors import TreekitError, check_choice, check_count, located, show
 from treekit.model.naming import name_list
 from treekit.model.tree import Tree
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from treekit.learn.gains import Gains
 
 ALGORITHMS = ("id3", "c4.5", "cart")
+#: Larger limits mean the same, and would overflow in scikit-learn.
+_ANY_COUNT = 2**31 - 1
 TASKS = ("classification", "regression")
 
 
@@ -70,7 +72,8 @@ def grow(
     check_choice("task", task, (None, *TASKS))
     least = _least_rows(min_samples_leaf, algorithm)
     if max_depth is not None:
-        _check_count("max_depth", max_depth, 0)
+        check_count("max_depth", max_depth, 0)
+        max_depth = min(int(max_depth), _ANY_COUNT)
     if not isinstance(confidence, Real) or not 0 < confidence <= 0.5:
         raise TreekitError(f"confidence is {show(confidence)}. Give a number above 0, up to 0.5.")
     with _place(rows):
@@ -145,14 +148,5 @@ def _algorithm(name: Any, choices: tuple[str, ...]) -> str:
 def _least_rows(given: int | None, algorithm: str) -> int:
     if given is None:
         return 2 if algorithm == "c4.5" else 1
-    _check_count("min_samples_leaf", given, 1)
-    return int(given)
-
-
-def _check_count(option: str, value: Any, least: int) -> None:
-    if (
-        not isinstance(value, Integral)
-        or isinstance(value, bool)
-        or not least <= int(value) < 2**31
-    ):
-        raise TreekitError(f"{option} is {show(value)}. Give a whole number, {least} or more.")
+    check_count("min_samples_leaf", given, 1)
+    return min(int(given), _ANY_COUNT)

@@ -15,6 +15,7 @@ from treekit.model.naming import name_features, name_list, named_outputs
 from treekit.model.tree import Tree
 
 _FENCED = re.compile(r"\s*+```\w*\n(.*)\n```\s*", re.DOTALL)
+_DEFAULTS = ReadOptions()
 
 
 class SourceOptions(TypedDict, total=False):
@@ -35,6 +36,8 @@ class SourceOptions(TypedDict, total=False):
 
 def read_options(options: SourceOptions) -> ReadOptions:
     """Pick out what the readers need."""
+    if not options:
+        return _DEFAULTS
     if unknown := options.keys() - SourceOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     ignore = options.get("ignore") or ()
@@ -93,6 +96,15 @@ def read_source(source: Any, format: str | None, reading: ReadOptions) -> Model:
         )
     with located(os.fspath(source)):
         return read_content(read_bytes(source), format, reading)
+
+
+def verb(source: Any, name: str, options: SourceOptions) -> Any:
+    """Return a function of the format of a live object, if it has one of that name."""
+    if not options and (module := registry.for_package(source)):
+        return getattr(module, name, None)
+    if type(source) is not dict and isinstance(source, Tree | Forest | str | os.PathLike):
+        return None
+    return getattr(registry.for_object(source, read_options(options)), name, None)
 
 
 def read_content(content: str | bytes, format: str | None, reading: ReadOptions) -> Model:

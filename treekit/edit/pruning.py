@@ -1,14 +1,13 @@
 """Cut a tree back."""
 
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treekit.edit.pooling import pooled_columns
-from treekit.errors import TreekitError, show
+from treekit.errors import TreekitError, check_count
 from treekit.model.columns import COLUMNS
 from treekit.model.parts import NONE, Kind
 from treekit.model.tree import Tree
@@ -21,8 +20,8 @@ def prune(tree: Tree, max_depth: int | None, min_rows: int | None) -> Tree:
     """Turn splits at `max_depth`, and those that have fewer than `min_rows` rows, into leaves."""
     limits = {"max_depth": max_depth, "min_rows": min_rows}
     for name, limit in limits.items():
-        if limit is not None and (not isinstance(limit, Integral) or limit < 0):
-            raise TreekitError(f"{name} is {show(limit)}. Give a whole number from 0.")
+        if limit is not None:
+            check_count(name, limit, 0)
     if max_depth is None and min_rows is None:
         raise TreekitError("prune needs a limit. Give max_depth or min_rows.")
     if tree.goal:

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
-from treekit.errors import TreekitError, check_choice, show
+from treekit.errors import TreekitError, check_choice, check_count, show
 
 STYLES = ("report", "classic")
 THEMES = ("light", "dark")
@@ -59,9 +59,8 @@ class Options:
         check_choice("theme", self.theme, THEMES)
         check_choice("language", self.language, (None, *LANGUAGES))
         check_choice("direction", self.direction, (None, *DIRECTIONS))
-        depth = self.max_depth
-        if depth is not None and (not isinstance(depth, Integral) or depth < 0):
-            raise TreekitError(f"max_depth is {show(depth)}. Give a whole number from 0, or None.")
+        if self.max_depth is not None:
+            check_count("max_depth", self.max_depth, 0)
         if self.target is not None and self.data is None:
             raise TreekitError("target was given without data. Give the rows too, as data.")
         if self.style == "classic" and not self.top_down:

@@ -15,9 +15,11 @@ from treekit.model.intervals import TOP, Cut
 from treekit.model.keys import OTHER, read_keys
 from treekit.model.parts import Branch, Kind
 from treekit.model.tree import Tree
-from treekit.model.values import number_text
+from treekit.model.values import number_text, number_texts
 
 _OPPOSITES = {"<=": ">", "<": ">=", ">": "<=", ">=": "<"}
+#: The signs for a cut that is open, and for one that is closed.
+_BELOW, _ABOVE = np.array([["< ", "<= "], [">= ", "> "]], object)
 _REST = Branch(TOP)
 #: Keys of these types are equal only if they are read alike.
 _HASHED = {str, int, bool}
@@ -50,14 +52,9 @@ def plain_keys(tree: Tree, *, as_float64: bool) -> tuple[NDArray[Any], list[int]
     """
     keys, done = np.full(tree.node_count, None), tree.kind == Kind.LEAF
     splits, low, high = thresholds(tree)
-    closed = (tree.closed[low] | as_float64).tolist()
-    texts = list(map(number_text, (tree.bounds if as_float64 else tree.upper)[low].tolist()))
-    keys[low] = [
-        f"<= {text}" if at else f"< {text}" for text, at in zip(texts, closed, strict=True)
-    ]
-    keys[high] = [
-        f"> {text}" if at else f">= {text}" for text, at in zip(texts, closed, strict=True)
-    ]
+    closed = (tree.closed[low] | as_float64).view(np.uint8)
+    texts = np.array(number_texts((tree.bounds if as_float64 else tree.upper)[low]), object)
+    keys[low], keys[high] = _BELOW[closed] + texts, _ABOVE[closed] + texts
     done[splits] = True
     if (by_category := tree.kind == Kind.CATEGORICAL).any():
         listed = (

@@ -5,12 +5,13 @@ A module has those of these verbs that its format allows:
 - `read(text, options)` and `write(model)`, for text, or `read_bytes(data, options)`;
 - `from_object(source, options)`, for a Python object;
 - `cursor(source, options)`, to classify with an object without loading all of it;
+- `size(source)` and `importances(source)`, which give None unless they can do so at a glance;
 - `bind(source, rows, options)`, for an object that may have to see the rows itself first.
 """
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -95,6 +96,8 @@ WRITTEN = (
     "python",
     "javascript",
 )
+#: A dict without any of these is a nested one.
+_TELLING_KEYS = frozenset({"format", "learner", "nodeid", "SilverDecisions", "directed"})
 #: The module for the objects of each package.
 _PACKAGES = {
     "sklearn": "sklearn",
@@ -124,9 +127,13 @@ def for_content(content: str | bytes, name: str | None = None) -> ModuleType | N
 
 def for_object(source: Any, options: ReadOptions) -> ModuleType:
     """Return the module that reads a Python object."""
-    if options.keys is not None or isinstance(source, int | float | np.number | np.bool_):
+    if options.keys is not None or (
+        type(source) is dict and source.keys().isdisjoint(_TELLING_KEYS)
+    ):
         return _module("dicts")
-    if type(source) is dict or isinstance(source, Mapping):
+    if module := for_package(source):
+        return module
+    if isinstance(source, Mapping):
         if isinstance(source.get("format"), str) and source["format"] == "treekit":
             return _module("json")
         if isinstance(learner := source.get("learner"), Mapping) and "gradient_booster" in learner:
@@ -137,8 +144,8 @@ def for_object(source: Any, options: ReadOptions) -> ModuleType:
             return _module("silverdecisions")
         is_graph = isinstance(source.get("directed"), bool) and "nodes" in source
         return _module("graph.node_link" if is_graph else "dicts")
-    if module := for_package(source):
-        return module
+    if isinstance(source, int | float | np.number | np.bool_):
+        return _module("dicts")
     if type(source) is list and source and _is_dumped_tree(source[0]):
         return _module("xgboost.dumps")
     raise TreekitError(
@@ -150,7 +157,13 @@ def for_object(source: Any, options: ReadOptions) -> ModuleType:
 
 def for_package(source: Any) -> ModuleType | None:
     """Return the module that reads the objects of another library, if this is one."""
-    for kind in type(source).__mro__:
+    kind: Any = type(source)
+    return _for_type(kind)
+
+
+@lru_cache(64)
+def _for_type(own: type) -> ModuleType | None:
+    for kind in () if issubclass(own, Mapping) else own.__mro__:
         if (package := kind.__module__.partition(".")[0]) in _PACKAGES:
             return _module(_PACKAGES[package])
     return None

@@ -5,7 +5,6 @@ from functools import lru_cache
 from itertools import repeat
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from treekit.collector import collection_paused
@@ -18,7 +17,7 @@ from treekit.model.parts import NONE, Kind
 from treekit.model.reach import reaches
 from treekit.model.shown import shown_arrays
 from treekit.model.tree import Tree
-from treekit.model.values import round_all
+from treekit.model.values import number_texts, round_all
 
 #: Deeper lines show their depth as a number, so that a long chain's text stays linear in size.
 _DEEPEST_INDENT = 50
@@ -121,7 +120,7 @@ def _add_numbers(tree: Tree, texts: Any) -> None:
     is_top = numbers == np.inf
     is_first = np.concatenate([[True], is_top[:-1]])
     digits = _blank(len(nodes))
-    digits[~is_top] = _numerals(numbers[~is_top])
+    digits[~is_top] = number_texts(numbers[~is_top])
     own = np.arange(len(nodes)) - is_top
     words = _SIGNS[closed[own] + 2 * is_top] + digits[own]
     words[is_first & is_top] = " is any number"
@@ -133,12 +132,6 @@ def _add_numbers(tree: Tree, texts: Any) -> None:
         return
     for node, word in zip(nodes.tolist(), words, strict=True):
         texts[node] += " or" * bool(texts[node]) + word
-
-
-def _numerals(numbers: Any) -> list[str]:
-    # A JSON encoder writes the shortest exact digits, and is much quicker than repr.
-    text = msgspec.json.encode(numbers.tolist()).decode()[1:-1]
-    return f"{text},".replace(".0,", ",").split(",")[: len(numbers)]
 
 
 def _categories(tree: Tree) -> Iterator[tuple[int, str]]:
@@ -232,7 +225,7 @@ def _answers(tree: Tree, leaves: Any) -> tuple[list[str], Any]:
     unanswered = (np.isnan(answers[:, 0])).nonzero()[0]
     answers[unanswered] = 0
     columns = [
-        (_numerals(round_all(own, _DIGITS)[0]), np.arange(len(leaves)))
+        (number_texts(round_all(own, _DIGITS)[0]), np.arange(len(leaves)))
         if output.classes is None
         else ([printable(str(label)) for label in output.classes or ("",)], own.astype(np.intp))
         for output, own in zip(tree.outputs, answers.T, strict=True)

@@ -32,7 +32,8 @@ def grow_cart(data: Dataset, *, regression: bool, **limits: Any) -> Tree:
     arrays |= {"missing": tree.missing & gaps[owners[tree.parent]]}
     arrays |= {"categories": np.full(tree.node_count, None)}
     singled_out = tree.feature - (np.cumsum(widths) - widths)[owners]
-    _name_categories(tree, arrays, data.columns, owners.tolist(), singled_out.tolist())
+    if not all(each.numeric for each in data.columns):
+        _name_categories(tree, arrays, data.columns, owners.tolist(), singled_out.tolist())
     return replace(
         tree,
         features=data.features,

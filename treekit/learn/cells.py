@@ -35,6 +35,11 @@ class Cells(NamedTuple):
         """Whether any cell is missing."""
         return bool(self.codes.max(initial=-1) == len(self.values))
 
+    @property
+    def have_fractions(self) -> bool:
+        """Whether the values are numbers, and not all whole."""
+        return self.values.dtype.kind == "f" and bool(np.any(self.values != self.values.round()))
+
     def only(self, rows: NDArray[np.bool_]) -> "Cells":
         """Keep some rows, and the values that they have."""
         used, codes = grouped(self.codes[rows], len(self.values) + 1)
@@ -42,8 +47,8 @@ class Cells(NamedTuple):
 
     def as_floats(self) -> "Cells":
         """Return numbers as float64, which may merge very large ones."""
-        if self.values.dtype == np.float64:
-            return self
+        if self.values.dtype.kind == "f" and self.values.itemsize <= 8:
+            return self._replace(values=self.values.astype(np.float64, copy=False))
         values, merged = np.unique(self.values.astype(np.float64), return_inverse=True)
         return Cells(np.append(merged, len(values)).take(self.codes), values)
 
@@ -141,6 +146,6 @@ def _from_text(table: Any, position: int, as_written: bool) -> Cells:
 
 def _whole_if_all_are(cells: Cells) -> Cells:
     values = cells.values
-    if values.dtype.kind == "f" and not np.any(values % 1) and np.all(abs(values) < 2**53):
+    if values.dtype.kind == "f" and not cells.have_fractions and np.all(abs(values) < 2**53):
         return cells._replace(values=values.astype(np.int64))
     return cells

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from treekit.errors import TreekitError, show
 from treekit.learn.cells import Cells
 from treekit.model.values import spelled_number
@@ -22,7 +20,7 @@ _ID_ENDING = re.compile(r".*(?:[_ .-](?i:id|no)|[^A-Z](?:Id|ID))")
 def are_codes(cells: Cells) -> bool:
     """Tell whether a column's numbers are few enough to stand for categories."""
     count, repeated = len(cells.values), 2 * len(cells.values) <= len(cells.codes)
-    if np.any(cells.values % 1):
+    if cells.have_fractions:
         return count <= _FEW and repeated
     return count <= _FEW or (count <= _SEVERAL and repeated)
 
@@ -33,7 +31,7 @@ def is_row_id(cells: Cells, name: str | None, *, counter_is_id: bool) -> bool:
     `counter_is_id` says that 1, 2, 3, ... does so under any name, though it might be a time.
     """
     count, rows = len(cells.values), len(cells.codes)
-    if rows < 3 or count < 0.9 * rows or (cells.are_numbers and np.any(cells.values % 1)):
+    if rows < 3 or count < 0.9 * rows or cells.have_fractions:
         return False
     if name is not None and (_ID_WORDS.fullmatch(loose(name)) or _ID_ENDING.fullmatch(name)):
         return True

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from treekit.errors import TreekitError, show
-from treekit.model.parts import ColumnOrder, Feature, Goal, Output, feature_label
+from treekit.model.parts import ColumnOrder, Feature, Goal, Output, unnamed_features
 from treekit.model.values import typed
 
 
@@ -45,7 +45,9 @@ class Header:
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
         """The features' names. Features that have none are "x0", "x1" and so on."""
-        return tuple(map(feature_label, self.feature_keys))
+        if self.is_named:
+            return tuple(map(str, self.feature_keys))
+        return unnamed_features(len(self.features))
 
     @property
     def is_named(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from treekit.model.intervals import BOTTOM, Cut, Interval
@@ -114,6 +115,13 @@ class Split(NamedTuple):
         return intervals
 
 
+class Size(NamedTuple):
+    """A tree's measures."""
+
+    depth: int
+    leaf_count: int
+
+
 def with_gaps(features: Sequence[Feature], positions: Iterable[int]) -> tuple[Feature, ...]:
     """Return features, of which those at some positions had missing values."""
     marked = list(features)
@@ -125,3 +133,9 @@ def with_gaps(features: Sequence[Feature], positions: Iterable[int]) -> tuple[Fe
 def feature_label(feature: str | int) -> str:
     """Return what people call a feature: its name, or "x" and its position."""
     return feature if isinstance(feature, str) else f"x{feature}"
+
+
+@lru_cache(8)
+def unnamed_features(count: int) -> tuple[str, ...]:
+    """Return what people call so many features that have no names."""
+    return tuple(map(feature_label, range(count)))

@@ -12,7 +12,7 @@ from treekit.model.parts import NONE
 Nodes = NDArray[np.intp]
 
 
-def _followed(links: Nodes) -> Nodes:
+def followed(links: Nodes) -> Nodes:
     """Follow each link to its end, or into its cycle, doubling the stride in each round."""
     for _ in range(len(links).bit_length()):
         links, shorter = links.take(links), links
@@ -58,7 +58,7 @@ class Shape:
     @cached_property
     def end(self) -> Nodes:
         """In preorder, the subtree of `node` is `range(node, end[node])`."""
-        return _followed(np.maximum(self.nth_child(-1), np.arange(self.size))) + 1
+        return followed(np.maximum(self.nth_child(-1), np.arange(self.size))) + 1
 
     def is_preorder(self) -> bool:
         """Tell whether the nodes are one tree, numbered in preorder."""
@@ -89,7 +89,7 @@ class Shape:
         before, after = self.by_parent[:-1], self.by_parent[1:]
         sibling[before] = np.where(self.parent[before] == self.parent[after], after, self.size)
         climbs = (sibling == self.size) & (self.parent != NONE)
-        onward = sibling[_followed(np.where(climbs, self.parent, numbers))]
+        onward = sibling[followed(np.where(climbs, self.parent, numbers))]
         following = np.append(np.where(self.child_count > 0, self.nth_child(0), onward), self.size)
         left = (following != np.arange(self.size + 1)).astype(np.intp)
         for _ in range(self.size.bit_length()):
@@ -100,7 +100,7 @@ class Shape:
         return order
 
     def _refuse_cycles(self, name: Callable[[int], str]) -> None:
-        top = _followed(np.where(self.parent == NONE, np.arange(self.size), self.parent))
+        top = followed(np.where(self.parent == NONE, np.arange(self.size), self.parent))
         if len(looped := top[self.parent[top] != NONE]):
             raise TreekitError(
                 f"{name(int(looped[0]))} is its own ancestor. A tree has no cycle: remove the "

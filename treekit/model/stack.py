@@ -18,7 +18,7 @@ from treekit.model.columns import as_column, in_preorder
 from treekit.model.header import Header
 from treekit.model.intervals import TOP, Cut
 from treekit.model.parts import NONE, Branch, Kind, Split
-from treekit.model.shape import Nodes
+from treekit.model.shape import Nodes, followed
 from treekit.model.tree import Tree
 
 
@@ -35,6 +35,26 @@ def linked(children: Any, counts: Any) -> Nodes:
     if len(counts) == 1:
         return children
     return np.where(children == NONE, NONE, children + np.repeat(counts.cumsum() - counts, counts))
+
+
+def without_orphans(counts: Nodes, left: Nodes, right: Nodes) -> tuple[Any, ...]:
+    """Drop the nodes that pruning has left behind.
+
+    Return which are kept, the new counts and children, and each node's old place in its tree.
+    """
+    places, starts = np.arange(len(left)), counts.cumsum() - counts
+    splits = (left != NONE).nonzero()[0]
+    children, parent = np.array([left[splits], right[splits]]), places.copy()
+    kept = np.ones(len(left), bool)
+    if counts.all() and np.all((children > 0) & (children < len(left))):  # Or a Stack says why not.
+        parent[children] = splits
+        parent[starts] = starts
+        kept = np.isin(followed(parent), starts)
+        moved = np.append(kept.cumsum() - 1, NONE)
+        left, right = moved[left], moved[np.where(left == NONE, NONE, right)]
+    ids = places - starts.repeat(counts)
+    counts = np.diff(np.append(0, kept.cumsum())[np.append(starts, len(kept))])
+    return kept, counts, left[kept], right[kept], ids[kept]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -168,6 +168,16 @@ class Tree(Header):
         """Tell for each node whether it has an entry in the named array."""
         return present(column, getattr(self, column))
 
+    def decoded(self, nodes: Any) -> list[Any]:
+        """Return the answers of many nodes, as `decode` gives them."""
+        answers = self.answer[nodes]
+        if len(self.outputs) > 1:
+            return list(map(self.decode, answers.tolist()))
+        if not (classes := self.classes):
+            return [number if number == number else None for number in answers[:, 0].tolist()]
+        labels = np.fromiter([*classes, None], object, len(classes) + 1)
+        return labels[np.fmin(answers[:, 0], len(classes)).astype(np.intp)].tolist()
+
     def branch(self, node: int) -> Branch:
         """Return the branch that leads into a node."""
         upper = self.upper.item(node)

@@ -91,6 +91,22 @@ def number_text(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
+def number_texts(numbers: NDArray[np.float64]) -> list[str]:
+    """Return what `number_text` gives for each, by way of JSON, which is five times as quick.
+
+    >>> number_texts(np.array([30, 2.45, 1e-7, np.inf]))
+    ['30', '2.45', '1e-07', 'inf']
+    """
+    from msgspec.json import encode
+
+    text = encode(numbers.tolist()).decode()[1:-1]
+    texts = f"{text},".replace(".0,", ",").split(",")[: len(numbers)]
+    sizes = abs(numbers)
+    for at in (~((sizes >= 1e-4) & (sizes < 1e16) | (sizes == 0))).nonzero()[0].tolist():
+        texts[at] = number_text(numbers[at])
+    return texts
+
+
 def rounded(number: float, digits: int) -> float:
     """Round to some significant digits, keeping every digit before the point.
 

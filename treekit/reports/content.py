@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from treekit.edit.importance import feature_importances
 from treekit.edit.policy import Rollback
 from treekit.figure.drawing import Drawing
 from treekit.figure.view.captions import sentences
@@ -12,7 +11,8 @@ from treekit.figure.view.tally import own_tally
 from treekit.figure.view.view import View
 from treekit.figure.view.wording import visible
 from treekit.grid import Grid
-from treekit.reports.evaluation import Evaluation, Importances
+from treekit.reports.evaluation import Evaluation
+from treekit.reports.importances import importances_of
 from treekit.reports.rules import Rules
 from treekit.reports.wording import PHRASES, Phrases
 
@@ -90,11 +90,11 @@ def _ranked_features(
     view: View, evaluation: Evaluation | None
 ) -> tuple[list[tuple[str, float]], bool]:
     """Return the importances, and whether they had to be measured on the data supplied."""
-    amounts = feature_importances(view.tree)
-    on_data = amounts is None and evaluation is not None
+    found = importances_of(view.tree)
+    on_data = found is None and evaluation is not None
     if on_data and evaluation:
-        amounts = feature_importances(evaluation.tree)
-    ranked = [] if amounts is None else Importances(view.tree, amounts).ranked()
+        found = importances_of(evaluation.tree)
+    ranked = found.ranked() if found else []
     return [(visible(name), share) for name, share in ranked], on_data
 
 

@@ -1,7 +1,7 @@
 """How a model does on rows whose outcomes are known."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -14,20 +14,14 @@ from treekit.edit.recount import Counts, count_rows, recount
 from treekit.errors import TreekitError
 from treekit.figure.view.captions import sentences
 from treekit.figure.view.numbers import measure, percent
-from treekit.figure.view.wording import LANGUAGES, by_number, script_of, visible
+from treekit.figure.view.wording import LANGUAGES, by_number, visible
 from treekit.grid import Grid
 from treekit.model.forest import Model, one_tree
 from treekit.model.tree import Tree
-from treekit.reports.wording import PHRASES
+from treekit.reports.wording import PHRASES, language_of
 
 #: With more, the confusion table would not fit a page, so each class gets one line.
 _MOST_CLASSES_ACROSS = 8
-
-
-def language_of(model: Model) -> str:
-    """Return "zh" for a model with Chinese names, or else "en"."""
-    labels = [label for output in model.outputs for label in output.classes or ()]
-    return "zh" if script_of(" ".join(map(str, [*model.feature_names, *labels]))) == "zh" else "en"
 
 
 class Evaluation:
@@ -134,47 +128,15 @@ class Evaluation:
             yield [names[own], f"{total:,}", _share(cells[own, own], total), worst.get(own, "")]
 
     def __str__(self) -> str:
-        language = language_of(self._model)
+        language = language_of(self._model.feature_names, self._model.classes)
         return "\n\n".join([self.summary(language), *map(str, self.grids(language))])
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        language = language_of(self._model)
+        language = language_of(self._model.feature_names, self._model.classes)
         tables = "".join(grid._repr_html_() for grid in self.grids(language))
         return f"<p>{escape(self.summary(language))}</p>{tables}"
-
-
-class Importances(Mapping[str, float]):
-    """Each feature's importance, in the model's order. It prints with the greatest first."""
-
-    def __init__(self, model: Model, amounts: NDArray[np.float64]) -> None:
-        self._amounts = dict(zip(model.feature_names, amounts.tolist(), strict=True))
-        self._language = language_of(model)
-
-    def __getitem__(self, feature: str) -> float:
-        return self._amounts[feature]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._amounts)
-
-    def __len__(self) -> int:
-        return len(self._amounts)
-
-    def ranked(self) -> list[tuple[str, float]]:
-        """Return the features that have any importance, the greatest first."""
-        return sorted((pair for pair in self.items() if pair[1]), key=lambda pair: -pair[1])
-
-    def _grid(self) -> Grid:
-        phrases = PHRASES[self._language]
-        rows = [(name, f"{amount:.4f}") for name, amount in self.ranked()]
-        return Grid([phrases.feature, phrases.importance], rows, [1])
-
-    def __repr__(self) -> str:
-        return str(self._grid())
-
-    def _repr_html_(self) -> str:
-        return self._grid()._repr_html_()
 
 
 def _share(part: int, whole: int) -> str:

@@ -2,10 +2,9 @@
 
 from contextlib import ExitStack
 from importlib import import_module
-from numbers import Integral
 from pathlib import Path
 
-from treekit.errors import TreekitError, check_choice, listing, show
+from treekit.errors import TreekitError, check_choice, check_count, listing
 from treekit.figure.drawing import Drawing
 from treekit.figure.options import PAGES
 from treekit.figure.view import captions
@@ -45,8 +44,7 @@ class Report:
         page: str,
         max_rules: int,
     ) -> None:
-        if not isinstance(max_rules, Integral) or max_rules < 1:
-            raise TreekitError(f"max_rules is {show(max_rules)}. Give a whole number from 1.")
+        check_count("max_rules", max_rules, 1)
         #: None without data and a target.
         self.evaluation = evaluation
         self._content: Content = Content(

@@ -1,6 +1,9 @@
 """Every word that rules, explanations and reports add to those of the figure."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from treekit.figure.view.wording import script_of
 
 
 class Phrases(NamedTuple):
@@ -128,3 +131,9 @@ PHRASES = {
         other_features="其余 {} 个",
     ),
 }
+
+
+def language_of(features: Iterable[str], classes: Any) -> str:
+    """Return "zh" for a model with Chinese names, or else "en"."""
+    words = [*features, *(() if classes is None else classes)]
+    return "zh" if script_of(" ".join(map(str, words))) == "zh" else "en"

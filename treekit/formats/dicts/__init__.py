@@ -2,13 +2,14 @@
 
 from treekit.errors import TreekitError
 from treekit.formats.dicts.literal import parse_literal, write_literal
+from treekit.formats.dicts.measuring import size
 from treekit.formats.dicts.reader import cursor, from_object
 from treekit.formats.dicts.writer import to_dict
 from treekit.formats.options import ReadOptions
 from treekit.model.forest import Model, one_tree
 from treekit.model.tree import Tree
 
-__all__ = ["cursor", "from_object", "read", "to_dict", "write"]
+__all__ = ["cursor", "from_object", "read", "size", "to_dict", "write"]
 
 _MOST_KEYS = 5_000_000
 

@@ -32,6 +32,13 @@ def _roles(keys: tuple[Any, ...]) -> tuple[dict[str, Any], list[Any], str | None
     return roles, [key for key in keys if plain_key(key) not in known], AGREED_LEFT.get(pair)
 
 
+def sides_of(node: Mapping[Any, Any]) -> list[Any] | None:
+    """Return the keys of a node's two children, if it has just the keys of a whole split."""
+    roles, unknown, _ = _roles(tuple(node))
+    is_whole = not unknown and all(role in roles for role in ("feature", "threshold", *SIDES))
+    return [roles[side] for side in SIDES] if is_whole else None
+
+
 class TwoWayReader:
     """Reads such nodes, by the table of vocabularies or by the user's `keys`."""
 

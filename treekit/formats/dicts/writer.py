@@ -34,18 +34,6 @@ def to_dict(tree: Tree, form: str) -> Any:
     return (_id3 if form == "id3" else _cart)(without_codes(tree))
 
 
-def _answers(tree: Tree) -> list[Any]:
-    """Return each node's answer."""
-    if len(tree.outputs) > 1:
-        return list(map(tree.decode, tree.answer.tolist()))
-    codes, answered = tree.answer[:, 0], tree.has("answer")
-    if tree.classes:
-        return np.array([*tree.classes, None], object)[
-            np.where(answered, codes, -1).astype(int)
-        ].tolist()
-    return [number if number == number else None for number in codes.tolist()]
-
-
 def _takes_gaps(tree: Tree) -> NDArray[np.bool_]:
     """Tell for each node whether a dict states that missing values go there.
 
@@ -65,11 +53,12 @@ def _id3(tree: Tree) -> Any:
             written = write_keys(_in_float64(tree, node, closed=tree.float32))
         for child, key in zip(tree.shape.children(node), written, strict=True):
             keys[child] = key
-    nodes, names = _answers(tree), tree.feature_keys
+    nodes, names = tree.decoded(slice(None)), tree.feature_keys
     splits = (tree.kind != Kind.LEAF).nonzero()[0]
-    branches: dict[int, dict[Any, Any]] = {}
+    branches: list[Any] = [None] * len(nodes)
     for node, feature in zip(splits.tolist(), tree.feature[splits].tolist(), strict=True):
-        nodes[node] = {names[feature]: branches.setdefault(node, {})}
+        branches[node] = {}
+        nodes[node] = {names[feature]: branches[node]}
     for parent, key, node in zip(
         tree.parent[1:].tolist(), keys[1:].tolist(), nodes[1:], strict=True
     ):
@@ -78,7 +67,7 @@ def _id3(tree: Tree) -> Any:
 
 
 def _cart(tree: Tree) -> Any:
-    nodes, (plain, low, high) = _answers(tree), thresholds(tree)
+    nodes, (plain, low, high) = tree.decoded(slice(None)), thresholds(tree)
     names = tree.feature_keys if tree.order == "unknown" else range(len(tree.features))
     sides = np.full((2, tree.node_count), NONE)
     sides[:, plain] = low, high

@@ -1,7 +1,8 @@
 """Write a tree as a networkx graph whose labels are the tree itself."""
 
 import json
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -18,9 +19,26 @@ NODE_NUMBERS = ("rows", "weight", "impurity")
 EDGE_NUMBERS = ("probability", "payoff")
 
 
+class Parts(NamedTuple):
+    """What a graph is made of. All attributes are text, numbers or booleans."""
+
+    attributes: dict[str, Any]
+    nodes: Iterator[tuple[Any, dict[str, Any]]]
+    edges: Iterator[tuple[Any, Any, dict[str, Any]]]
+
+
 @collection_paused()
 def to_networkx(tree: Tree) -> "nx.DiGraph[Any]":
-    """Return a graph whose attributes are all text, numbers or booleans."""
+    """Return a tree as a graph."""
+    attributes, nodes, edges = graph_parts(tree)
+    graph: nx.DiGraph[Any] = nx.DiGraph(**attributes)
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from(edges)
+    return graph
+
+
+def graph_parts(tree: Tree) -> Parts:
+    """Return the parts of a tree's graph."""
     ids = tree.ids.tolist()
     nodes, edges = _node_attributes(tree), _edge_attributes(tree)
     for attributes, names in ((nodes, NODE_NUMBERS), (edges, EDGE_NUMBERS)):
@@ -30,17 +48,15 @@ def to_networkx(tree: Tree) -> "nx.DiGraph[Any]":
                 known.tolist(), getattr(tree, name)[known].tolist(), strict=True
             ):
                 attributes[node][name] = number
-    # GraphML reads every id back as text.
-    graph: nx.DiGraph[Any] = nx.DiGraph(treekit=_json(write_header(tree)))
-    if tree.ids.dtype != object:
-        graph.graph["integer_ids"] = True
+    whole: dict[str, Any] = {"treekit": _json(write_header(tree))}
+    if tree.ids.dtype != object:  # GraphML reads every id back as text.
+        whole["integer_ids"] = True
     else:
         for key, own in zip(ids, nodes, strict=True):
             own |= {"integer_id": True} if type(key) is int else {}
     nodes[0] |= edges[0]
-    graph.add_nodes_from(zip(ids, nodes, strict=True))
-    graph.add_edges_from(zip(tree.ids[tree.parent[1:]].tolist(), ids[1:], edges[1:], strict=True))
-    return graph
+    links = zip(tree.ids[tree.parent[1:]].tolist(), ids[1:], edges[1:], strict=True)
+    return Parts(whole, zip(ids, nodes, strict=True), links)
 
 
 def _json(value: Any) -> str:
@@ -48,34 +64,28 @@ def _json(value: Any) -> str:
 
 
 def _node_attributes(tree: Tree) -> list[dict[str, Any]]:
-    kinds, leaf = [kind.name.lower() for kind in Kind], Kind.LEAF
-    nodes = []
-    for kind, feature, text, encoded, stated in zip(
-        tree.kind.tolist(),
-        tree.feature.tolist(),
-        tree.text,
-        tree.answer.tolist(),
-        stated_answers(tree),
-        strict=True,
+    kinds, names = [kind.name.lower() for kind in Kind], [*tree.feature_names, None]
+    nodes: list[dict[str, Any]] = [
+        {"kind": kinds[kind], "label": names[feature]}
+        for kind, feature in zip(tree.kind.tolist(), tree.feature.tolist(), strict=True)
+    ]
+    stated = stated_answers(tree)
+    is_answer = stated & (tree.kind == Kind.LEAF) & (tree.goal is None)
+    answers = tree.decoded(answered := stated.nonzero()[0])
+    for node, answer, is_label in zip(
+        answered.tolist(), answers, is_answer[answered].tolist(), strict=True
     ):
-        answer = tree.decode(encoded) if stated else None
-        answer = _json(answer) if isinstance(answer, tuple) else answer
-        attributes: dict[str, Any] = {"kind": kinds[kind]}
-        if feature != NONE:
-            attributes["label"] = tree.feature_names[feature]
-        elif kind != leaf or tree.goal or answer is None:
-            attributes |= {
-                "kind": "empty" if kind == leaf else kinds[kind],
-                "label": text or "",
-            }
-            text = "" if text == "" else None
-        else:
-            attributes["label"], answer = answer, None
-        if answer is not None:
-            attributes["answer"] = answer
-        if text is not None:
+        nodes[node]["label" if is_label else "answer"] = (
+            _json(answer) if type(answer) is tuple else answer
+        )
+    is_worded = ~is_answer & (tree.feature == NONE)
+    for node in (is_worded | tree.has("text")).nonzero()[0].tolist():
+        attributes, text = nodes[node], tree.text[node]
+        if is_worded[node]:
+            attributes["label"] = text or ""
+            attributes["kind"] = attributes["kind"].replace("leaf", "empty")
+        if text == "" or not is_worded[node]:
             attributes["text"] = text
-        nodes.append(attributes)
     counted = np.flatnonzero(tree.has("shares"))
     for node, shares in zip(counted.tolist(), flat_shares(tree)[counted].tolist(), strict=True):
         nodes[node]["shares"] = repr(shares)

@@ -132,16 +132,9 @@ def _fields(tree: Tree) -> Iterator[tuple[str, Any, Callable[[], Any]]]:
     further = (own and write_surrogates(own) for own in tree.surrogates)
     yield "surrogates", tree.has("surrogates"), lambda: np.fromiter(further, object)
     yield column("text")
-    yield "answer", stated_answers(tree), lambda: _answers(tree)
+    yield "answer", stated_answers(tree), lambda: np.fromiter(tree.decoded(slice(None)), object)
     yield "shares", tree.has("shares"), lambda: flat_shares(tree)
     yield from map(column, ("rows", "weight", "impurity"))
-
-
-def _answers(tree: Tree) -> Any:
-    if len(tree.outputs) > 1:
-        return np.fromiter(map(tree.decode, tree.answer.tolist()), object)
-    classes = tree.outputs[0].classes
-    return _coded(np.fmax(tree.answer[:, 0], 0), classes) if classes else tree.answer[:, 0]
 
 
 def stated_answers(tree: Tree) -> Any:

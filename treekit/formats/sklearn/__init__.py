@@ -1,7 +1,7 @@
 """Fitted scikit-learn estimators, searches and Pipelines."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sklearn.tree import BaseDecisionTree
@@ -13,6 +13,7 @@ from treekit.formats.sklearn import trees
 from treekit.formats.sklearn.remembering import notes_on
 from treekit.model.builder import Cursor
 from treekit.model.forest import Model
+from treekit.model.parts import Size, unnamed_features
 
 #: Folding a node, and any one call of the real steps, take as long as those do for so many rows.
 _ROWS_A_NODE, _ROWS_A_CALL = 100, 10_000
@@ -21,19 +22,17 @@ _ROWS_A_NODE, _ROWS_A_CALL = 100, 10_000
 def from_object(source: Any, options: ReadOptions) -> Model:
     """Return the tree or forest in a fitted estimator, with any preprocessing folded in."""
     steps, last = _unwrapped(source)
-    if options.measuring and not options.fold:
-        return _kept(last, last, options)[0]
     model = _read(last, options)
-    return _folded(steps, last, model, options)[0] if steps else model
+    is_only_measured = options.measuring and not options.fold
+    return model if is_only_measured or not steps else _folded(steps, last, model, options)[0]
 
 
 def _kept(source: Any, last: Any, options: ReadOptions) -> tuple[Model, dict[Any, Any]]:
     """Return the model of a source's last estimator, read just once, and the source's notes."""
-    is_plain = options._replace(fold=True, measuring=False) == ReadOptions()
+    is_plain = options._replace(fold=True) == ReadOptions()
     is_worth_it = is_plain and (source is not last or type(last).__module__.startswith("sklearn"))
     notes = notes_on(source) if is_worth_it else {}
-    key = "measured" if options.measuring else "last"
-    return notes.get(key) or notes.setdefault(key, _read(last, options)), notes
+    return notes.get("last") or notes.setdefault("last", _read(last, options)), notes
 
 
 def _folded(steps: list[Any], last: Any, model: Model, options: ReadOptions) -> tuple[Model, bool]:
@@ -75,6 +74,27 @@ def _read(estimator: Any, options: ReadOptions) -> Model:
     from treekit.formats.sklearn.forests import read_forest
 
     return read_forest(estimator)
+
+
+def _as_fitted(source: Any) -> Any:
+    """Return a single estimator's `tree_`, unless it is unfitted or has been pruned by hand."""
+    inner = getattr(source, "tree_", None) if isinstance(source, BaseDecisionTree) else None
+    return inner if inner and trees.is_whole(inner.children_left, 1) else None
+
+
+def size(source: Any) -> Size | None:
+    """Return the measures that a single tree has noted."""
+    inner = _as_fitted(source)
+    return inner and Size(inner.max_depth, (inner.node_count + 1) // 2)
+
+
+def importances(source: Any) -> tuple[Sequence[str], Any, Any] | None:
+    """Return a single tree's features, their importances, and its classes."""
+    if not (inner := _as_fitted(source)) or not inner.n_node_samples[0]:
+        return None
+    names = getattr(source, "feature_names_in_", None)
+    names = unnamed_features(source.n_features_in_) if names is None else names.tolist()
+    return names, inner.compute_feature_importances(), getattr(source, "classes_", None)
 
 
 def cursor(source: Any, options: ReadOptions) -> Cursor | None:

@@ -14,7 +14,7 @@ from treekit.model.builder import Cursor, Step
 from treekit.model.header import Header
 from treekit.model.intervals import Cut
 from treekit.model.parts import NONE, Feature, Output, Split, with_gaps
-from treekit.model.stack import Stack, linked, threshold_split
+from treekit.model.stack import Stack, linked, threshold_split, without_orphans
 from treekit.model.tree import Tree
 from treekit.model.values import as_category, as_label, plain
 
@@ -77,6 +77,11 @@ def _state(estimator: Any) -> Any:
     return estimator.tree_.__getstate__()
 
 
+def is_whole(left: Any, trees: int) -> bool:
+    """Tell from the left children that no split has been made a leaf, as people do to prune."""
+    return bool(2 * np.count_nonzero(left == NONE) - trees == len(left))
+
+
 def read_stack(members: Sequence[Any], owner: Any, outputs: tuple[Output, ...]) -> Stack:
     """Return trees, with the names and categories that `owner` (one, or their forest) knows."""
     states = [_state(member) for member in members]
@@ -86,6 +91,10 @@ def read_stack(members: Sequence[Any], owner: Any, outputs: tuple[Output, ...]) 
     if values.shape[1:] != (len(outputs), max(len(own.classes or [0]) for own in outputs)):
         raise TreekitError("tree_: its values do not suit the estimator's outputs. Fit it again.")
     left, right = (linked(nodes[side], counts) for side in ("left_child", "right_child"))
+    ids = None
+    if not is_whole(left, len(counts)):
+        kept, counts, left, right, ids = without_orphans(counts, left, right)
+        nodes, values = nodes[kept], values[kept]
     categories, rows = read_categories(owner), nodes["n_node_samples"]
     missing_left, criterion = nodes["missing_go_to_left"] != 0, members[0].criterion
 
@@ -111,6 +120,7 @@ def read_stack(members: Sequence[Any], owner: Any, outputs: tuple[Output, ...]) 
         float32=True,
         missing_left=missing_left,
         values=values if outputs[0].classes else values[:, :, 0],
+        ids=ids,
         sizes=rows,
         unusual=np.flatnonzero(nodes["split_kind"] >= _BITSET if categories else []),
         unusual_split=lambda node: _category_split(nodes[node], categories),

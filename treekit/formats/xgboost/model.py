@@ -30,7 +30,7 @@ from treekit.model.codes import as_numeric
 from treekit.model.forest import Forest
 from treekit.model.intervals import Cut, Interval
 from treekit.model.parts import NONE, Kind, Split
-from treekit.model.stack import Stack, linked, threshold_split
+from treekit.model.stack import Stack, linked, threshold_split, without_orphans
 
 _COLUMNS = {
     "left_children": "i",
@@ -143,8 +143,6 @@ def _columns(trees: Fields) -> tuple[Any, dict[str, Any]]:
         if np.any(trees.lengths(name) != counts):
             raise ValueError(f"{name} and left_children differ in length")
         columns[name] = trees.joined(name, kind)
-    for side in ("left_children", "right_children"):
-        columns[side] = linked(columns[side], counts)
     return counts, columns
 
 
@@ -167,27 +165,6 @@ def _listed_codes(trees: Fields, counts: Any, columns: Any) -> Listed:
     return Listed(nodes, columns["split_indices"][nodes], edges, codes)
 
 
-def _without_pruned(
-    counts: Any, columns: dict[str, Any], listed: Listed
-) -> tuple[Any, Any, Listed]:
-    """Drop the leaves that pruning has left behind. The rest keep their ids."""
-    left, right, starts = (
-        columns["left_children"],
-        columns["right_children"],
-        counts.cumsum() - counts,
-    )
-    kept = left != NONE
-    kept[left[kept]] = kept[right[left != NONE]] = kept[starts] = True
-    moved = np.append(kept.cumsum() - 1, NONE)
-    columns = columns | {"left_children": moved[left], "right_children": moved[right]}
-    columns["ids"] = np.arange(len(left)) - np.repeat(starts, counts)
-    return (
-        np.add.reduceat(kept, starts, dtype=np.intp),
-        {name: column[kept] for name, column in columns.items()},
-        listed._replace(nodes=moved[listed.nodes]),
-    )
-
-
 def _stack(
     trees: Fields,
     weights: Any,
@@ -197,11 +174,16 @@ def _stack(
     objective: Any,
 ) -> Stack:
     counts, columns = _columns(trees)
-    listed = _listed_codes(trees, counts, columns)
+    listed, ids = _listed_codes(trees, counts, columns), None
+    left, right = (
+        linked(columns.pop(side), counts) for side in ("left_children", "right_children")
+    )
     if trees.parameter("num_deleted"):
-        counts, columns, listed = _without_pruned(counts, columns, listed)
+        kept, counts, left, right, ids = without_orphans(counts, left, right)
+        columns = {name: column[kept] for name, column in columns.items()}
+        listed = listed._replace(nodes=(kept.cumsum() - 1)[listed.nodes])
     header = tree_header(names, "complete", listed.features, labels)
-    left, numbers = columns["left_children"], columns["split_conditions"]
+    numbers = columns["split_conditions"]
     feature, missing_left = columns["split_indices"], columns["default_left"] != 0
     values = np.where(left == NONE, numbers, np.nan)
     if weights:  # DART's.
@@ -221,14 +203,14 @@ def _stack(
         header=with_learned_gaps(header, feature[left != NONE], missing_left[left != NONE]),
         counts=counts,
         left=left,
-        right=columns["right_children"],
+        right=right,
         feature=feature,
         threshold=numbers.astype(np.float64),
         closed=False,
         float32=True,
         missing_left=missing_left,
         values=values.astype(np.float64)[:, None],
-        ids=columns.get("ids"),
+        ids=ids,
         sizes=cover,
         unusual=np.flatnonzero(left != NONE) if marked else listed.nodes,
         unusual_split=_marking(split, missing, labels) if marked else split,
