@@ -54,7 +54,7 @@ def check_links(tree: Tree) -> None:
         )
 
 
-def check_tree(tree: Tree) -> None:
+def check_splits(tree: Tree) -> None:
     """Refuse a tree whose nodes contradict each other, naming the first such node."""
     kinds = tree.kind == _KINDS
     above = kinds.take(tree.parent, axis=1)
@@ -66,7 +66,6 @@ def check_tree(tree: Tree) -> None:
     _check_cuts(tree, kinds)
     if _is_given(tree, "categories"):
         _check_categories(tree)
-    _check_answers(tree)
     if _is_given(tree, "surrogates"):
         for node in np.flatnonzero(tree.has("surrogates")).tolist():
             if fault := surrogate_fault(tree, node):
@@ -104,14 +103,6 @@ def _check_nodes(tree: Tree, kinds: Any) -> None:
         ~(leaf | decision | chance) if tree.goal else decision | chance,
         "decision and chance nodes belong in a tree with a goal, and splits in one without.",
     )
-    ids = tree.ids
-    if ids.dtype == object:
-        repeats = len(ids) - len(set(ids.tolist()))
-    else:
-        ids = np.sort(ids) if np.count_nonzero(ids[1:] <= ids[:-1]) else ids[:0]
-        repeats = int(np.count_nonzero(ids[1:] == ids[:-1]))
-    if repeats:
-        raise TreekitError("two nodes have the same id. Give each its own.")
 
 
 def _check_branches(tree: Tree, above: Any) -> None:
@@ -201,7 +192,16 @@ def _check_categories(tree: Tree) -> None:
         _refuse_at(tree, parent, f"two branches take {show(distinct[code])}. Keep one.")
 
 
-def _check_answers(tree: Tree) -> None:
+def check_outcomes(tree: Tree) -> None:
+    """Refuse faulty ids, answers or counts."""
+    ids = tree.ids
+    if ids.dtype == object:
+        repeats = len(ids) - len(set(ids.tolist()))
+    else:
+        ids = np.sort(ids) if np.count_nonzero(ids[1:] <= ids[:-1]) else ids[:0]
+        repeats = int(np.count_nonzero(ids[1:] == ids[:-1]))
+    if repeats:
+        raise TreekitError("two nodes have the same id. Give each its own.")
     faulty = np.isinf(tree.answer)
     if len(tree.outputs) > 1:
         faulty |= np.isnan(tree.answer) != np.isnan(tree.answer[:, :1])

@@ -110,11 +110,13 @@ def in_preorder(columns: Mapping[str, Any], name: Callable[[int], str]) -> dict[
         for key, values in columns.items()
     }
     shape = Shape(arrays["parent"])
-    if shape.is_preorder():
-        return arrays
-    order = shape.preorder(name)
+    return arrays if shape.is_preorder() else renumbered(arrays, shape.preorder(name))
+
+
+def renumbered(arrays: Mapping[str, NDArray[Any]], order: NDArray[np.intp]) -> dict[str, Any]:
+    """Put the nodes of some columns in another order."""
     # The extra last entry takes the root's parent, NONE, to itself.
-    renumbered = np.full(len(order) + 1, NONE)
-    renumbered[order] = np.arange(len(order))
-    arrays["parent"] = renumbered[arrays["parent"]]
-    return {key: array.take(order, axis=0) for key, array in arrays.items()}
+    places = np.full(len(order) + 1, NONE)
+    places[order] = np.arange(len(order))
+    moved = {key: array.take(order, axis=0) for key, array in arrays.items()}
+    return moved | {"parent": places[moved["parent"]]}

@@ -21,6 +21,27 @@ def followed(links: Nodes) -> Nodes:
     return links
 
 
+def two_way_preorder(splits: Nodes, left: Nodes, right: Nodes) -> Nodes | None:
+    """List a sound two-way tree's nodes in preorder, or return None if they are in it."""
+    size = 2 * len(splits) + 1
+    if not np.count_nonzero(left != splits + 1):
+        # In preorder, as many subtrees wait before a split as before its right child.
+        steps = np.full(size, -1)
+        steps[splits] = 1
+        waiting = steps.cumsum() - steps
+        if not np.count_nonzero((waiting[right] != waiting[splits]) | (right < splits)):
+            return None
+    children = np.zeros((2, size), np.intp)
+    children[0, splits], children[1, splits] = left, right
+    (lefts, rights), order, pending = children.tolist(), [], [0]
+    while pending:
+        order.append(node := pending.pop())
+        while child := lefts[node]:
+            pending.append(rights[node])
+            order.append(node := child)
+    return np.fromiter(order, np.intp, size)
+
+
 class Shape:
     """The links of a tree. Siblings are in the order of their numbers."""
 

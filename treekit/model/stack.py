@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 from treekit.errors import TreekitError, located
 from treekit.model.builder import branch_columns
 from treekit.model.checks import check_node_count
-from treekit.model.columns import as_column, in_preorder
+from treekit.model.columns import as_column, renumbered
 from treekit.model.header import Header
 from treekit.model.intervals import TOP, Cut
 from treekit.model.parts import NONE, Branch, Kind, Split
-from treekit.model.shape import Nodes, followed
+from treekit.model.shape import Nodes, followed, two_way_preorder
 from treekit.model.tree import Tree
+
+_NUMERIC = np.uint8(Kind.NUMERIC)
 
 
 def threshold_split(feature: int, cut: Cut, missing_left: bool) -> Split:
@@ -209,23 +211,19 @@ class Stack(Sequence[Tree]):
         """Make one of the trees."""
         nodes = slice(*self.starts[number : number + 2].tolist())
         splits = (self.left[nodes] != NONE).nonzero()[0]
-        left, right = (side[nodes][splits] - nodes.start for side in (self.left, self.right))
-        columns = self._split_columns(nodes, splits, left, right)
-        self._add_unusual(columns, nodes)
-        columns["shares" if self.values.ndim == 3 else "answer"] = self.values[nodes]
-        details = {**columns, "ids": self.node_ids[nodes], **self.details(number, nodes)}
-        columns = {name: part for name, part in details.items() if isinstance(part, np.ndarray)}
-        if np.count_nonzero(left > right):  # Siblings must be in the order of their numbers.
-            order = np.append(0, np.column_stack([left, right]))
-            columns["parent"] = np.append(np.argsort(order), NONE)[columns["parent"]]
-            columns = {name: column[order] for name, column in columns.items()}
-        header = self.header
-        shared: dict[str, Any] = {
-            "features": header.features,
-            "order": header.order,
-            "outputs": header.outputs,
-        }
-        return Tree(float32=self.float32, **shared | details | in_preorder(columns, str))
+        left, right = (
+            self.left[nodes][splits] - nodes.start,
+            self.right[nodes][splits] - nodes.start,
+        )
+        parts = self._split_columns(nodes, splits, left, right)
+        is_usual = not self._add_unusual(parts, nodes)
+        parts["shares" if self.values.ndim == 3 else "answer"] = self.values[nodes]
+        parts |= {"ids": self.node_ids[nodes], **self.details(number, nodes)}
+        if (order := two_way_preorder(splits, left, right)) is not None:
+            parts |= renumbered({k: v for k, v in parts.items() if type(v) is np.ndarray}, order)
+        for name in ("features", "order", "outputs"):
+            parts.setdefault(name, getattr(self.header, name))
+        return Tree(float32=self.float32, sound_splits=is_usual, **parts)
 
     def _split_columns(
         self, nodes: slice, splits: Nodes, left: Nodes, right: Nodes
@@ -242,17 +240,18 @@ class Stack(Sequence[Tree]):
         missing[right] = ~missing[left]
         return {
             "parent": parent,
-            "kind": np.where(feature == NONE, Kind.LEAF, Kind.NUMERIC),
+            "kind": (feature != NONE) * _NUMERIC,
             "feature": feature,
             "upper": upper,
             "closed": upper == (upper if self.closed else np.inf),
             "missing": missing,
         }
 
-    def _add_unusual(self, columns: dict[str, Any], nodes: slice) -> None:
+    def _add_unusual(self, columns: dict[str, Any], nodes: slice) -> bool:
+        """Put in the splits that are more than a threshold, and tell whether there are any."""
         is_usual = not len(self.unusual) and -np.inf not in self.threshold[nodes]
         if is_usual or not (splits := self.unusual_splits(nodes)):
-            return
+            return False
         size, places = nodes.stop - nodes.start, np.array(list(splits))
         columns["kind"][places - nodes.start] = [split.kind for split in splits.values()]
         children = np.column_stack([self.left[places], self.right[places]]).ravel() - nodes.start
@@ -261,3 +260,4 @@ class Stack(Sequence[Tree]):
         branches = [branch for split in splits.values() for branch in split.branches]
         for name, values in branch_columns(branches).items():
             columns[name][children] = as_column(name, values)
+        return True

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import InitVar, dataclass, field, fields
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from treekit.model.checks import check_links, check_tree
+from treekit.model.checks import check_links, check_outcomes, check_splits
 from treekit.model.columns import COLUMNS, as_column, blank_column, present, same_column
 from treekit.model.float32 import exact_bounds
 from treekit.model.header import Header
@@ -80,9 +80,12 @@ class Tree(Header):
     #: The source's own node ids, or else the preorder numbers.
     ids: NDArray[Any] = _ABSENT
 
+    #: The caller has checked the links and the branches already.
+    sound_splits: InitVar[bool] = False
+
     _derived: dict[Any, Any] = field(default_factory=dict, init=False)
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, sound_splits: bool) -> None:
         size, outputs = len(self.parent), len(self.outputs)
         extra_axes = {"answer": (outputs,), "shares": (outputs, 0)}
         arrays = {
@@ -105,8 +108,10 @@ class Tree(Header):
             array.setflags(write=False)
         vars(self).update(arrays)
         super().__post_init__()
-        check_links(self)
-        check_tree(self)
+        if not sound_splits:
+            check_links(self)
+            check_splits(self)
+        check_outcomes(self)
 
     @cached_property
     def shape(self) -> Shape:
