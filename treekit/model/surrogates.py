@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import isnan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from treekit.model.parts import Branch, Kind, Split
+from treekit.model.intervals import TOP
+from treekit.model.parts import NONE, Branch, Kind, Split
 
 if TYPE_CHECKING:
     from treekit.model.tree import Tree
 
 #: Targets other than a child: the sample gets the split's own answer, or it gets none.
 STAY, NO_ANSWER = -1, -2
+_NUMERIC, _ABOVE = Kind.NUMERIC, Branch(TOP)
 
 
 class Surrogate(NamedTuple):
@@ -59,28 +62,39 @@ def moved_surrogates(tree: Tree, positions: Sequence[int]) -> Any:
 
 def surrogate_fault(tree: Tree, node: int) -> str | None:
     """Say what is wrong with a node's surrogates, if anything is."""
-    if tree.kind[node] not in (Kind.NUMERIC, Kind.CATEGORICAL):
+    if (own := tree.feature.item(node)) == NONE:
         return "they belong to a numeric or categorical split"
     first = tree.surrogates[node][0]
     if (
-        first.feature == tree.feature[node]
+        first.feature == own
         and any(branch.upper or branch.categories for branch in first.branches)
         and (first.kind == Kind.NUMERIC or tree.other[tree.shape.children(node)].any())
     ):
         return "the first lists values that the split's own branches take"
-    answered = tree.answer[node, 0] == tree.answer[node, 0]
-    for feature, kind, branches, targets in questions(tree, node):
-        if not 0 <= feature < len(tree.features):
-            return f"each must name one of the {len(tree.features)} features"
-        if len(targets) != len(branches) or not all(
-            NO_ANSWER <= target < tree.shape.child_count[node] for target in targets
+    answered, width = not isnan(tree.answer.item(node, 0)), len(tree.features)
+    children = tree.shape.child_count.item(node)
+    # The split's own branches are checked with all others, unless a surrogate adds to them.
+    asked = questions(tree, node) if first.feature == own else tree.surrogates[node]
+    for feature, kind, branches, targets in asked:
+        if not 0 <= feature < width:
+            return f"each must name one of the {width} features"
+        if len(targets) != len(branches) or (
+            targets and not NO_ANSWER <= min(targets) <= max(targets) < children
         ):
             return "a branch leads to a child that is not there"
         if STAY in targets and not answered:
             return "a branch stays at this node, which has no answer"
-        if not _are_sound(kind, branches):
+        if not (_is_threshold(kind, branches) or _are_sound(kind, branches)):
             return "their branches must not overlap, and one numeric branch must have no cut"
     return None
+
+
+def _is_threshold(kind: Kind, branches: Sequence[Branch]) -> bool:
+    """Recognise what nearly all surrogates are, at a tenth of the cost."""
+    if kind != _NUMERIC or len(branches) != 2:
+        return False
+    low, high = branches if branches[1] == _ABOVE else branches[::-1]
+    return high == _ABOVE and low[1:] == _ABOVE[1:] and low.upper not in (None, TOP)
 
 
 def _are_sound(kind: Kind, branches: Sequence[Branch]) -> bool:

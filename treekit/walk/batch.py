@@ -15,7 +15,6 @@ from treekit.model.stack import Stack
 from treekit.tables.memory import Sparse, Table, as_table
 from treekit.threads import side_by_side, thread_count
 from treekit.walk.columns import FLOATS, Columns, refuse_recoded, without_frame
-from treekit.walk.columns import as_numbers as as_numbers
 from treekit.walk.inputs import present_features, values_by_feature
 from treekit.walk.kernel.layout import BLOCK
 from treekit.walk.packed import Packed

@@ -95,9 +95,12 @@ def _final_slots(packed: Packed, rows: NDArray[Any], by_feature: bool) -> NDArra
     while len(active):
         if compiles(_ROWS_A_LEVEL):
             return None
-        values = rows[active // trees, columns[slots.input[slot]]]
-        above = np.where(values == values, values > slots.bound[slot], slots.missing_high[slot])
-        final[active] = slot = slots.low[slot] + above
-        going = slots.low[slot] != slot
-        active, slot = active[going], slot[going]
+        row = active // trees if trees > 1 else active
+        values = rows[row, columns.take(slots.input.take(slot))]
+        above = values > slots.bound.take(slot)
+        if (gaps := values != values).any():
+            above[gaps] = slots.missing_high[slot[gaps]]
+        final[active] = slot = np.add(slots.low.take(slot), above, dtype=np.intp)
+        going = (slots.low.take(slot) != slot).nonzero()[0]
+        active, slot = active.take(going), slot.take(going)
     return final.reshape(-1, trees)

@@ -12,7 +12,8 @@ from treekit.errors import located
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing
 from treekit.tables.memory import Table
-from treekit.walk.batch import Batch, as_numbers
+from treekit.walk.batch import Batch
+from treekit.walk.columns import as_numbers
 from treekit.walk.results import end_nodes
 from treekit.walk.router import as_floats
 

@@ -19,6 +19,7 @@ _OPPOSITES |= {high: low for low, high in _OPPOSITES.items()}
 #: What follows a comparison: its opposite, a predicate that is always true, or another input.
 _OPPOSITE, _ANYTHING, _ELSEWHERE = range(3)
 _SURROGATE = {"booleanOperator": "surrogate"}
+_NUMERIC = Kind.NUMERIC  # Looking a member up is slow.
 _MISSING, _ABOVE = Branch(missing=True), (Branch(TOP), Branch(TOP, missing=True))
 
 
@@ -71,11 +72,12 @@ class Halves:
             or gap not in (at, other, STAY, NO_ANSWER)
         ):
             return None
-        ways = list(zip(found.branches(gap == at, gap == other), (at, other), strict=True))
+        if_true, if_false = found.branches(gap == at, gap == other)
+        ways: list[tuple[Branch, Outcome]] = [(if_true, at), (if_false, other)]
         if gap != STAY or other == STAY:
-            return Fork(found.feature, Kind.NUMERIC, ways)
-        stay = Surrogate(found.feature, Kind.NUMERIC, (_MISSING,), (STAY,))
-        return Fork(found.feature, Kind.NUMERIC, ways, (stay,))
+            return Fork(found.feature, _NUMERIC, ways)
+        stay = Surrogate(found.feature, _NUMERIC, (_MISSING,), (STAY,))
+        return Fork(found.feature, _NUMERIC, ways, (stay,))
 
     def _with_surrogates(self, first: Element, second: Element, gap: int) -> Fork | None:
         """Return the split for two lists of opposite comparisons, as rpart has them."""
@@ -90,13 +92,11 @@ class Halves:
         if not len({each.feature for each in found}) == len(pairs) > 1:
             return None
         own, *between, last = found
-        surrogates = [Surrogate(s.feature, Kind.NUMERIC, s.branches(), (0, 1)) for s in between]
+        surrogates = [Surrogate(s.feature, _NUMERIC, s.branches(), (0, 1)) for s in between]
         branches = last.branches(gap == 0, gap == 1) + (_MISSING,) * (gap < 0)
-        surrogates.append(
-            Surrogate(last.feature, Kind.NUMERIC, branches, (0, 1, gap)[: len(branches)])
-        )
+        surrogates.append(Surrogate(last.feature, _NUMERIC, branches, (0, 1, gap)[: len(branches)]))
         ways: list[Any] = list(zip(own.branches(), (0, 1), strict=True))
-        return Fork(own.feature, Kind.NUMERIC, ways, tuple(surrogates))
+        return Fork(own.feature, _NUMERIC, ways, tuple(surrogates))
 
     def _find(self, first: Element, second: Element | None) -> _Comparison | None:
         given = first.attrib
