@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from treekit.errors import TreekitError, located
 from treekit.learn.assembly import assemble
 from treekit.learn.dataset import Dataset
@@ -75,7 +73,7 @@ def gains_at(data: Dataset, place: Any, algorithm: str, least: int, class_names:
 
 def _check_classes(data: Dataset, task: str | None) -> None:
     target = data.target
-    measured = target.are_numbers and np.any(target.values % 1) and not are_codes(target)
+    measured = target.have_fractions and not are_codes(target)
     if task == "regression" or (task is None and measured and not data.nominal_target):
         raise TreekitError(
             "ID3, C4.5 and their gains predict classes, not a continuous target. Use the "

@@ -12,6 +12,7 @@ from treekit.learn.draft import Batch
 from treekit.learn.growing import choose
 from treekit.learn.scores import SLACK, Rules, Scorer, Scores, entropy, threshold
 from treekit.model.values import Label, number_text
+from treekit.tables.memory import pandas_frame
 
 
 class Gain(NamedTuple):
@@ -87,9 +88,7 @@ class Gains(Mapping[str, Gain]):
 
     def to_pandas(self) -> Any:
         """Return a data frame with a row for each feature."""
-        import pandas
-
-        return pandas.DataFrame(list(self.values()), index=pandas.Index(self, name="feature"))
+        return pandas_frame(list(self.values()), index=list(self)).rename_axis("feature")
 
     def _grid(self) -> Grid:
         headings = {"entropy": "Entropy after", "gain": "Gain"}

@@ -33,6 +33,7 @@ from treekit.model.parts import Kind
 from treekit.model.tree import Tree
 from treekit.reports.evaluation import Evaluation
 from treekit.reports.wording import PHRASES
+from treekit.tables.memory import pandas_frame
 from treekit.walk.inputs import value_of
 from treekit.walk.plain import PlainWalker, check_walkable
 
@@ -224,11 +225,7 @@ class Rules(Sequence[Rule]):
 
     def to_pandas(self) -> pandas.DataFrame:
         """Return a data frame with one row for each rule."""
-        try:
-            import pandas
-        except ImportError as error:
-            raise TreekitError("to_pandas needs pandas. Install it, or use to_columns.") from error
-        return pandas.DataFrame(self.to_columns())
+        return pandas_frame(self.to_columns())
 
     def to_csv(self) -> str:
         """Return the columns of `to_pandas` as CSV, in which no text can act as a formula."""

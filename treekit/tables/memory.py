@@ -108,6 +108,15 @@ class Selection(Table):
         return self._table.place(row)
 
 
+def pandas_frame(*data: Any, **options: Any) -> Any:
+    """Return a pandas data frame, though treekit does not need pandas otherwise."""
+    try:
+        import pandas
+    except ImportError as error:
+        raise TreekitError("to_pandas needs pandas, which is not installed. Install it.") from error
+    return pandas.DataFrame(*data, **options)
+
+
 def as_array(values: Any) -> NDArray[Any]:
     """Return a column as an array, without turning one type of value into another."""
     if not hasattr(values, "__array__"):

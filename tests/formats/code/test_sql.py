@@ -8,12 +8,14 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.ensemble import RandomForestClassifier
 
 import treekit as tk
 from tests.formats.code import engines
 from tests.formats.code.cases import NAN, Case, all_cases, crossed, steps
 from tests.trees import FISH, PETALS, chain, dicts, samples
 from treekit.formats.code.sql.dialects import DIALECTS
+from treekit.formats.code.sql.lookups import Lookups
 from treekit.model.parts import Output
 from treekit.model.tree import Tree
 
@@ -65,8 +67,11 @@ def test_answers_are_treekits(engine):
 
 @pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
-def test_answers_in_spark(program):
+@pytest.mark.parametrize("as_arrays", [False, True])
+def test_answers_in_spark(program, monkeypatch, as_arrays):
     program("java")
+    if as_arrays:
+        monkeypatch.setattr("treekit.formats.code.sql._lookups", lambda *parts: Lookups(*parts[:2]))
     cases = all_cases()
     names = list(cases) if "TREEKIT_EXAMPLES" in os.environ else FOR_SPARK
     jobs = [
@@ -79,6 +84,20 @@ def test_answers_in_spark(program):
         # A whole statement, unlike an expression, has ${...} replaced.
         label = tk.dumps(tk.loads("'${env:HOME}'"), "sql", dialect="spark")
         assert session.sql(f"SELECT {label}").first()[0] == "${env:HOME}"
+
+
+@pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_fully_grown_forest_in_spark(program):
+    program("java")
+    random = np.random.default_rng(0)
+    rows = np.where(random.random((1600, 4)) < 0.05, np.nan, random.normal(size=(1600, 4)))
+    model = RandomForestClassifier(random_state=0).fit(rows[:1500], random.integers(0, 3, 1500))
+    assert tk.leaf_count(model) > 40_000
+    table = pa.table({f"x{at}": column for at, column in enumerate(rows[1500:].T)})
+    with engines.spark_session() as (session, folder):
+        jobs = [(tk.dumps(model, "sql", dialect="spark"), table)]
+        assert engines.in_spark(session, folder, jobs) == [model.predict(rows[1500:]).tolist()]
 
 
 @given(dicts(["a", "b", "colour", "size"], answers=st.sampled_from(["yes", "no", "也许"])))
@@ -238,9 +257,11 @@ def test_what_an_engine_cannot_express_is_refused(tree, dialect, message):
 
 def test_a_model_past_an_engines_limit_is_refused():
     tree = tk.load(chain(1000))
-    copies = DIALECTS["spark"].most_forks // 1000 + 1
+    copies = DIALECTS["duckdb"].most_forks // 1000 + 1
     forest = tk.Forest(
         features=tree.features, order=tree.order, outputs=tree.outputs, trees=[tree] * copies
     )
-    with pytest.raises(tk.TreekitError, match=r"limit for Spark is .* Python or JavaScript"):
-        tk.dumps(forest, "sql", dialect="spark")
+    with pytest.raises(tk.TreekitError, match=r"limit for DuckDB is .* Python or JavaScript"):
+        tk.dumps(forest, "sql", dialect="duckdb")
+    with pytest.raises(tk.TreekitError, match=r"tests of categories, and the limit for Spark"):
+        tk.dumps({"code": {f"c{at}": at % 3 for at in range(31_000)}}, "sql", dialect="spark")

@@ -39,7 +39,7 @@ Input: TypeAlias = tuple[int, bool]
 Step: TypeAlias = tuple[int, Input | None, Condition | None, int | None]
 
 
-class _Fork(NamedTuple):
+class Fork(NamedTuple):
     """A condition and its two sides. A side is a fork's position, or `~` that of an end."""
 
     asked: Input
@@ -56,17 +56,30 @@ class Plan:
     def __init__(self, tree: Tree, vocabularies: Mapping[int, Vocabulary]) -> None:
         self.tree = tree
         self._vocabularies = vocabularies
-        self._forks: list[_Fork] = []
+        self.forks: list[Fork] = []
         size = tree.node_count
         answered = np.where(tree.has("answer"), np.arange(size), np.arange(size) + size)
         self._sides: list[int] = (~answered).tolist()
         self._add_splits()
 
+    @property
+    def root(self) -> int:
+        """The side at which a row starts."""
+        return self._sides[0]
+
+    @property
+    def depth(self) -> int:
+        """The most forks that a row meets."""
+        depths: list[int] = []
+        for _, _, yes, no, _ in self.forks:
+            depths.append(1 + max(depths[yes] if yes >= 0 else 0, depths[no] if no >= 0 else 0))
+        return depths[self.root] if self.root >= 0 else 0
+
     def __len__(self) -> int:
-        return len(self._forks)
+        return len(self.forks)
 
     def _add_splits(self) -> None:
-        tree, sides, forks = self.tree, self._sides, self._forks
+        tree, sides, forks = self.tree, self._sides, self.forks
         nodes = np.flatnonzero(tree.kind != Kind.LEAF)[::-1]
         bounds, lows, highs = (part[nodes] for part in tree.derived(halves))
         bounds[tree.has("surrogates")[nodes]] = np.nan
@@ -80,7 +93,7 @@ class Plan:
             test = Compare(feature, "<=", bound) if tree.float32 else up_to(feature, bound)
             sides[node] = len(forks)
             forks.append(
-                _Fork(
+                Fork(
                     (feature, False),
                     Not(test.opposite()) if gaps_low else test,
                     sides[low],
@@ -124,21 +137,21 @@ class Plan:
             cut = len(ways) // 2 if len(ways) > _TESTED_IN_TURN else 1
             parts = ways[:cut], ways[cut:]
             yes, no = (self._choice(asked, part, sides, between, None) for part in parts)
-            fork = _Fork(asked, between(*parts), yes, no, unrouted)
+            fork = Fork(asked, between(*parts), yes, no, unrouted)
         elif unrouted is not None:
-            fork = _Fork(
+            fork = Fork(
                 asked, Missing(asked[0]), ~(self.tree.node_count + ~unrouted), sides[ways[0]], None
             )
         else:
             return sides[ways[0]]
         if isinstance(fork.condition, bool) and unrouted is None:
             return fork.yes if fork.condition else fork.no
-        self._forks.append(fork)
-        return len(self._forks) - 1
+        self.forks.append(fork)
+        return len(self.forks) - 1
 
     def inputs(self) -> set[Input]:
         """Return what the splits ask about, not counting surrogates."""
-        return {fork.asked for fork in self._forks}
+        return {fork.asked for fork in self.forks}
 
     def steps(
         self, values: Sequence[Any] | None = None, levels: int = _ORDERED_LEVELS
@@ -147,7 +160,7 @@ class Plan:
 
         Given each node's value, forks that change none are left out.
         """
-        forks, size = self._forks, self.tree.node_count
+        forks, size = self.forks, self.tree.node_count
         root, pairs, needs = self._shaped(values)
         # For each open block: the side that follows it, and the numbers found present inside it.
         blocks: list[tuple[int, list[Input]]] = []
@@ -189,7 +202,7 @@ class Plan:
         stands_for: list[int] = []
         pairs: list[tuple[int, int]] = []
         needs: list[int] = []
-        for _, _, yes, no, unrouted in self._forks:
+        for _, _, yes, no, unrouted in self.forks:
             yes, no = stands_for[yes] if yes >= 0 else yes, stands_for[no] if no >= 0 else no
             is_idle = (
                 values is not None
@@ -202,7 +215,7 @@ class Plan:
             pairs.append((yes, no))
             one, other = needs[yes] if yes >= 0 else -1, needs[no] if no >= 0 else -1
             needs.append(one + 1 if one == other else one if one > other else other)
-        root = self._sides[0]
+        root = self.root
         return stands_for[root] if root >= 0 else root, pairs, needs
 
 

@@ -12,6 +12,7 @@ from treekit.formats.sklearn.trees import (
     bits_of,
     check_fitted,
     concatenated,
+    gaps_met,
     read_categories,
     read_features,
     read_outputs,
@@ -126,12 +127,10 @@ def _binned_stack(estimator: Any) -> Stack:
     rows = nodes["count"].astype(np.int64)
 
     def details(_: int, own: slice) -> dict[str, Any]:
-        splits = own.start + np.flatnonzero(~is_leaf[own])
-        learned = missing_left[splits] != (rows[left[splits]] > rows[right[splits]])
-        learned |= nodes["num_threshold"][splits] == np.inf
+        met_gaps = gaps_met(own, left, right, rows, missing_left, nodes["num_threshold"])
         return {
             "rows": rows[own],
-            "features": with_gaps(header.features, feature[splits[learned]].tolist()),
+            "features": with_gaps(header.features, feature[met_gaps].tolist()),
         }
 
     return Stack(

@@ -99,12 +99,9 @@ def read_stack(members: Sequence[Any], owner: Any, outputs: tuple[Output, ...]) 
     missing_left, criterion = nodes["missing_go_to_left"] != 0, members[0].criterion
 
     def details(_: int, own: slice) -> dict[str, Any]:
-        # Where training met no missing value, the route is to the child with more rows.
-        splits = own.start + np.flatnonzero(left[own] != NONE)
-        learned = missing_left[splits] != (rows[left[splits]] > rows[right[splits]])
-        learned |= nodes["threshold"][splits] == np.inf
+        met_gaps = gaps_met(own, left, right, rows, missing_left, nodes["threshold"])
         return {
-            "features": with_gaps(header.features, nodes["feature"][splits[learned]].tolist()),
+            "features": with_gaps(header.features, nodes["feature"][met_gaps].tolist()),
             "criterion": criterion if rows[own.start] and isinstance(criterion, str) else None,
             **_outcome_columns(nodes[own], values[own], classes=outputs[0].classes is not None),
         }
@@ -126,6 +123,16 @@ def read_stack(members: Sequence[Any], owner: Any, outputs: tuple[Output, ...]) 
         unusual_split=lambda node: _category_split(nodes[node], categories),
         details=details,
     )
+
+
+def gaps_met(own: slice, left: Any, right: Any, rows: Any, gaps_left: Any, threshold: Any) -> Any:
+    """Return those of a tree's splits that show signs of missing values in training.
+
+    Where there were none, their route is to the child with more rows.
+    """
+    splits = own.start + (left[own] != NONE).nonzero()[0]
+    is_learned = gaps_left[splits] != (rows[left[splits]] > rows[right[splits]])
+    return splits[is_learned | (threshold[splits] == np.inf)]
 
 
 def _outcome_columns(nodes: Any, values: NDArray[np.float64], *, classes: bool) -> dict[str, Any]:

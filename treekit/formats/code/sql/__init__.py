@@ -8,10 +8,13 @@ from treekit.formats.code.sql.cases import tree_case
 from treekit.formats.code.sql.columns import Columns
 from treekit.formats.code.sql.dialects import DIALECTS, Dialect
 from treekit.formats.code.sql.forests import ForestWriter, adds_arrays, subquery
+from treekit.formats.code.sql.lookups import Lookups
 from treekit.model.forest import Model
 from treekit.model.values import Label
 
-_MANY_FORKS = 1000
+_FEW_FORKS, _MANY_TESTS, _MOST_SPARK_TESTS = 200, 1000, 30_000
+_INPUTS_A_FORK = 0.2
+_WAY_OUT = "Write the model as Python or JavaScript, which have no limit."
 _OTHER_NAMES = {"postgres": "postgresql", "sqlite3": "sqlite", "pyspark": "spark"}
 
 
@@ -35,19 +38,44 @@ def write(
     """
     engine = _find_dialect(dialect)
     recipe = Recipe(model, output, probability)
-    forks = _checked_size(recipe, engine)
     columns = Columns(recipe, engine)
+    forks = _checked_size(recipe, engine)
+    lookups = _lookups(recipe, columns, forks) if engine.title == "Spark" else None
     if recipe.sums:
-        value = ForestWriter(recipe, recipe.sums, engine, columns).value()
-        if cases := "".join(f"  WHEN {text} THEN NULL\n" for text in columns.refusals()):
-            value = f"CASE\n{cases}  ELSE {value}\nEND"
-        else:
-            value = f"({value})"
+        value = _unless(
+            ForestWriter(recipe, recipe.sums, engine, columns, lookups).value(), columns
+        )
+    elif lookups:
+        value = _unless(lookups.tree(Answers(recipe.labels(), engine)), columns)
     else:
         value = _tree(recipe, engine, columns)
-    if forks > _MANY_FORKS:
+    value = lookups.around(value) if lookups else value
+    if (len(lookups.inputs) if lookups else forks) > _MANY_TESTS:
         value = engine.around_large.format(value, columns.prefix)
     return subquery(value, columns.shared.items(), engine)
+
+
+def _lookups(recipe: Recipe, columns: Columns, forks: int) -> Lookups | None:
+    """Return the writer of arrays for a model that Spark would be slower with as CASE."""
+    if forks <= _FEW_FORKS:
+        return None
+    lookups = Lookups(recipe, columns)
+    # A row meets few of a CASE's tests, but all the inputs.
+    if forks <= _MOST_SPARK_TESTS and len(lookups.inputs) > forks * _INPUTS_A_FORK:
+        return None
+    if len(lookups.inputs) > _MOST_SPARK_TESTS:
+        raise TreekitError(
+            f"the SQL would hold {len(lookups.inputs):,} features and distinct tests of "
+            "categories, "
+            f"and the limit for Spark is {_MOST_SPARK_TESTS:,}. {_WAY_OUT}"
+        )
+    return lookups
+
+
+def _unless(value: str, columns: Columns) -> str:
+    """Make a value NULL in the rows that are refused whatever their path."""
+    cases = "".join(f"  WHEN {text} THEN NULL\n" for text in columns.refusals())
+    return f"CASE\n{cases}  ELSE {value}\nEND" if cases else f"({value})"
 
 
 def _find_dialect(name: str) -> Dialect:
@@ -64,7 +92,7 @@ def _checked_size(recipe: Recipe, dialect: Dialect) -> int:
     if forks > dialect.most_forks:
         raise TreekitError(
             f"the SQL would hold {forks:,} tests, and the limit for {dialect.title} is "
-            f"{dialect.most_forks:,}. Write the model as Python or JavaScript, which have no limit."
+            f"{dialect.most_forks:,}. {_WAY_OUT}"
         )
     return forks
 

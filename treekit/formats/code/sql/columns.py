@@ -81,6 +81,10 @@ class Columns(Speller):
         text, is_nan = f"{self._numbers[feature]} IS NULL", self._dialect.is_nan
         return f"{text} OR {is_nan.format(self._columns[feature])}" if is_nan else text
 
+    def number_or_null(self, feature: int) -> str:
+        """Write a number for Spark, with NULL in place of NaN."""
+        return f"nanvl({self._numbers[feature]}, NULL)"
+
     def alternating(self, condition: Alternating) -> str:
         """Write a test for many stretches as one CASE, since a long OR nests too deep."""
         cases = (

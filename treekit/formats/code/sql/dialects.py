@@ -226,6 +226,6 @@ DIALECTS = {
         longest_sum=32,
         # Spark does not compile what is inside this, which would take minutes or all its memory.
         around_large="zip_with(array(0), array(0), ({1}u, {1}v) -> {0})[0]",
-        most_forks=30_000,
+        most_forks=1_000_000,
     ),
 }

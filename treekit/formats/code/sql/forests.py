@@ -7,6 +7,7 @@ from treekit.formats.code.recipe import Recipe, Sums
 from treekit.formats.code.sql.answers import Answers
 from treekit.formats.code.sql.columns import Columns
 from treekit.formats.code.sql.dialects import Dialect
+from treekit.formats.code.sql.lookups import Lookups
 from treekit.formats.code.sql.sums import Adder
 
 
@@ -25,9 +26,16 @@ def adds_arrays(sums: Sums, dialect: Dialect) -> bool:
 class ForestWriter:
     """Writes the value of one forest."""
 
-    def __init__(self, recipe: Recipe, sums: Sums, dialect: Dialect, columns: Columns) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        sums: Sums,
+        dialect: Dialect,
+        columns: Columns,
+        lookups: Lookups | None,
+    ) -> None:
         self._sums, self._dialect, self._prefix = sums, dialect, columns.prefix
-        self._adder = Adder(recipe, sums, dialect, columns)
+        self._adder = lookups or Adder(recipe, sums, dialect, columns)
         self._answers = Answers(recipe.labels(), dialect)
 
     def value(self) -> str:

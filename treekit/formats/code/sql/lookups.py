@@ -1,0 +1,142 @@
+"""A large model for Spark, as arrays and a loop over them.
+
+Spark takes minutes to plan a hundred thousand tests, but seconds to read as many numbers.
+Wherever a row has no answer, its place in the arrays is NULL.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeGuard
+
+from treekit.formats.code.conditions import LARGEST_EXACT, Compare, Condition, Missing, Not
+from treekit.formats.code.plan import Fork, Plan
+from treekit.formats.code.recipe import Recipe
+from treekit.formats.code.sql.answers import Answers
+from treekit.formats.code.sql.columns import Columns
+
+#: A tree's plan, and what each of its nodes gives.
+_Member = tuple[Plan, Sequence[Any]]
+
+
+def _array(numbers: Iterable[Any], kind: str) -> str:
+    """Write a constant as one text, which is much less to parse than a literal for each entry."""
+    text = ",".join(map(repr, numbers)).replace("inf", "Infinity").replace("None", "")
+    return f"TRY_CAST(split('{text}', ',') AS ARRAY<{kind}>)"
+
+
+def _as_bound(fork: Fork) -> Compare | None:
+    """Return the comparison that a fork makes of any number that is not missing, if it is one."""
+    condition = fork.condition
+    if type(condition) is Not and type(condition.condition) is Compare:
+        condition = condition.condition.opposite()
+    return condition if _is_upper_bound(condition) else None
+
+
+def _is_upper_bound(condition: Condition) -> TypeGuard[Compare]:
+    return (
+        type(condition) is Compare
+        and condition.sign[0] == "<"
+        and not LARGEST_EXACT <= abs(condition.number) < 2**63  # Integers there need more.
+    )
+
+
+class Lookups:
+    """Writes the trees of one model. Each fork compares one of a row's inputs with a bound."""
+
+    def __init__(self, recipe: Recipe, columns: Columns) -> None:
+        self._recipe, self._prefix = recipe, columns.prefix
+        #: The place of each number that is worked out once for each row.
+        self.inputs = {"double(NULL)": 0}
+        self._tests = {
+            plan: [self._test(fork, columns) for fork in plan.forks] for plan in recipe.plans
+        }
+
+    def _test(self, fork: Fork, columns: Columns) -> tuple[int, float]:
+        """Return the place of a fork's input, and the last number that means yes."""
+        if compare := _as_bound(fork):
+            text, bound = columns.number_or_null(compare.feature), compare.number
+            bound = bound if compare.sign == "<=" else math.nextafter(bound, -math.inf)
+            if fork.unrouted is None:  # Spark puts NaN above all numbers.
+                gap = "-Infinity" if type(fork.condition) is Not else "NaN"
+                text = f"coalesce({text}, double('{gap}'))"
+        else:
+            text, bound = f"if({columns.condition(fork.condition)}, 0e0, 1e0)", 0.5
+            if fork.unrouted is not None:
+                text = f"if({columns.condition(Missing(fork.asked[0]))}, NULL, {text})"
+        return self.inputs.setdefault(text, len(self.inputs)), bound
+
+    def around(self, value: str) -> str:
+        """Give a value that this object wrote its inputs."""
+        inputs = ",\n".join(self.inputs)
+        return f"transform(array(array({inputs})), {self._prefix}x -> {value})[0]"
+
+    def tree(self, answers: Answers) -> str:
+        """Write a lone tree's answer."""
+        recipe, end = self._recipe, f"{self._prefix}e"
+        ends, found = self._walk([(recipe.plans[0], list(zip(*recipe.answers(), strict=True)))])
+        if not found:
+            return "NULL"
+        values = [
+            f"{_array(own, 'DOUBLE')}[{end}]"
+            if recipe.labels() is None
+            else f"array({', '.join(map(answers.value, own))})[{end}]"
+            for own in zip(*found, strict=True)
+        ]
+        return f"transform({ends}, {end} -> if({end} IS NULL, NULL, {answers.together(values)}))[0]"
+
+    def score(self, score: int) -> str:
+        """Write one sum of a forest, as a float64."""
+        return f"double({self._sums([score])}[0])"
+
+    def together(self) -> str:
+        """Write an array of all sums, for trees that each add to all of them."""
+        assert self._recipe.sums
+        return self._sums(range(len(self._recipe.sums.starts)))
+
+    def _sums(self, scores: Sequence[int]) -> str:
+        sums, total, end = self._recipe.sums, f"{self._prefix}a", f"{self._prefix}e"
+        assert sums
+        kind = "FLOAT" if sums.float32 else "DOUBLE"
+        starts = _array((sums.starts[at] for at in scores), kind)
+        members = [
+            (plan, list(zip(*(added[at] for at in scores), strict=True)))
+            for plan, added in zip(self._recipe.plans, sums.terms, strict=True)
+            if scores[0] in added
+        ]
+        if not members:
+            return starts
+        ends, found = self._walk(members)
+        added = ",\n".join(
+            f"{total}[{at}] + {_array((own[at] for own in found), kind)}[{end}]"
+            for at in range(len(scores))
+        )
+        return f"aggregate({ends},\n{starts}, ({total}, {end}) -> array({added}))"
+
+    def _walk(self, members: Sequence[_Member]) -> tuple[str, list[Any]]:
+        """Write an array of each tree's end, as a place in the list of what the ends give."""
+        found: dict[str, tuple[int, Any]] = {}
+        tests: list[tuple[int, float]] = []
+        targets: list[int | None] = []
+        roots = []
+        for plan, gives in members:
+            sides = [plan.root, *(side for fork in plan.forks for side in (fork.yes, fork.no))]
+            for side in sides:
+                if side >= 0:
+                    targets.append(len(tests) + side)
+                elif ~side < len(gives):  # By its text, as True and 1 are two labels.
+                    targets.append(
+                        ~found.setdefault(repr(own := gives[~side]), (len(found), own))[0]
+                    )
+                else:
+                    targets.append(None)
+            roots.append(targets.pop(-len(sides)))
+            tests += self._tests[plan]
+        depths = _array((plan.depth for plan, _ in members), "INT")
+        inputs, root, tree, at, step = (self._prefix + letter for letter in "xrtni")
+        value = f"{inputs}[{_array((place for place, _ in tests), 'INT')}[{at}]]"
+        way = f"int({value}\n> {_array((bound for _, bound in tests), 'DOUBLE')}[{at}])"
+        return (
+            f"transform({_array(roots, 'INT')}, ({root}, {tree}) -> ~aggregate(\n"
+            f"array_repeat(0, {depths}[{tree}]), {root},\n"
+            f"({at}, {step}) -> if({at} < 0, {at}, {_array(targets, 'INT')}[2 * {at} +\n{way}])))"
+        ), [own for _, own in found.values()]
