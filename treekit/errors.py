@@ -1,5 +1,6 @@
 """The one error class, and the wording that messages share."""
 
+import re
 import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,7 +19,7 @@ class TreekitError(ValueError):
 def show(value: object) -> str:
     """Quote a user's value for a message, however large or nested it is."""
     try:
-        return _short.repr(value)
+        return re.sub(r"\s*\n\s*", " ", _short.repr(value))
     except ValueError:
         return "a number too long to print"
 

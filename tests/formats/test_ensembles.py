@@ -8,13 +8,17 @@ import numpy as np
 import pytest
 import skops.io
 import xgboost as xgb
+from lightgbm import LGBMRegressor
 from sklearn import ensemble
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction import DictVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from xgboost import XGBRegressor
 
 import treekit as tk
 from tests.boosters import TOWNS, assert_same, classes, frame, numbers, on_the_edges
@@ -193,3 +197,39 @@ def _check_entry(entry):
             assert tk.predict_proba(forest, [row])[0, 1] == pytest.approx(sample["probability"])
         else:
             assert tk.classify(forest, row) == pytest.approx(sample.get("label", sample["y"]), 1e-5)
+
+
+@pytest.mark.parametrize(
+    "base", [DecisionTreeRegressor, ensemble.RandomForestRegressor, XGBRegressor, LGBMRegressor]
+)
+def test_a_subclass_with_answers_of_its_own_is_refused(base):
+    class Plain(base):
+        pass
+
+    class Clipped(base):
+        def predict(self, rows):
+            return super().predict(rows).clip(0)
+
+    rows = np.random.default_rng(0).normal(size=(60, 2))
+    model = base(max_depth=2).fit(rows, rows[:, 0])
+    model.__class__ = Plain
+    loaded = tk.load(model)
+    model.__class__ = Clipped
+    assert tk.depth(model) == loaded.depth
+    for source in (model, Pipeline([("last", model)])):
+        for use in (tk.load, lambda source: tk.classify(source, rows[0])):
+            with pytest.raises(tk.TreekitError, match="Clipped has its own predict"):
+                use(source)
+
+
+def test_wrappers_are_opened_or_named():
+    rows, tree = np.arange(80.0)[:, None] % 8, DecisionTreeClassifier()
+    labels = rows[:, 0] > 3
+    assert tk.load(FrozenEstimator(tree.fit(rows, labels))) == tk.load(tree)
+    for wrapper, words in (
+        (TunedThresholdClassifierCV(tree), "cannot be read.* from its estimator_"),
+        (ensemble.BaggingClassifier(), "cannot be read.* from its estimators_"),
+        (GridSearchCV(tree, {}, refit=False), "refit=True"),
+    ):
+        with pytest.raises(tk.TreekitError, match=words):
+            tk.load(wrapper.fit(rows, labels))

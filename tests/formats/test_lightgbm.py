@@ -127,7 +127,11 @@ def test_refusals():
     linear = lgb.LGBMRegressor(**SMALL, linear_tree=True).fit(ROWS, SIGNAL)
     booster = lgb.LGBMRegressor(**SMALL).fit(ROWS, SIGNAL).booster_
     text = booster.model_to_string()
-    for source, words in ((linear, "linear leaves"), (lgb.LGBMRegressor(), "not fitted")):
+    for source, words in (
+        (linear, "linear leaves"),
+        (lgb.LGBMRegressor(), "not fitted"),
+        (booster.dump_model(), "dump_model is not"),
+    ):
         with pytest.raises(tk.TreekitError, match=words):
             tk.load(source)
     for content, words in (

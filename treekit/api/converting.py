@@ -1,11 +1,12 @@
 """Any source in, another representation out."""
 
+import os
 from pathlib import Path
 from typing import Any, Unpack
 
 from treekit.api.drawing import PICTURE_SUFFIXES, draw
 from treekit.api.loading import SourceOptions, load
-from treekit.errors import TreekitError, check_choice, listing
+from treekit.errors import TreekitError, check_choice, listing, show
 from treekit.files import MAX_FILE_BYTES, FilePath, write_whole
 from treekit.formats import registry
 from treekit.model.forest import one_tree
@@ -61,6 +62,8 @@ def save(
 
     For the formats' own keywords, see `dumps`.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise TreekitError(f"{show(path)} is not a path. For a stream, write what dumps gives.")
     format = format or registry.name_for_path(path, PICTURE_SUFFIXES)
     if format in PICTURE_SUFFIXES.values():
         write_whole(path, draw(source, **_parted(options, format)[0]).to_bytes(format))

@@ -97,7 +97,9 @@ WRITTEN = (
     "javascript",
 )
 #: A dict without any of these is a nested one.
-_TELLING_KEYS = frozenset({"format", "learner", "nodeid", "SilverDecisions", "directed"})
+_TELLING_KEYS = frozenset(
+    {"format", "learner", "tree_info", "nodeid", "SilverDecisions", "directed"}
+)
 #: The module for the objects of each package.
 _PACKAGES = {
     "sklearn": "sklearn",
@@ -134,6 +136,8 @@ def for_object(source: Any, options: ReadOptions) -> ModuleType:
     if module := for_package(source):
         return module
     if isinstance(source, Mapping):
+        if isinstance(source.get("tree_info"), list) and "max_feature_idx" in source:
+            return _module("lightgbm")
         if isinstance(source.get("format"), str) and source["format"] == "treekit":
             return _module("json")
         if isinstance(learner := source.get("learner"), Mapping) and "gradient_booster" in learner:
@@ -167,6 +171,26 @@ def _for_type(own: type) -> ModuleType | None:
         if (package := kind.__module__.partition(".")[0]) in _PACKAGES:
             return _module(_PACKAGES[package])
     return None
+
+
+@lru_cache(64)
+def _own_answers(kind: Any) -> str | None:
+    """Name a method by which a subclass of a library's model may answer unlike its trees."""
+    for name in ("predict", "predict_proba", "decision_function"):
+        owner = next((base for base in kind.__mro__ if name in vars(base)), None)
+        if owner and owner.__module__.partition(".")[0] not in (*_PACKAGES, "treekit"):
+            return name
+    return None
+
+
+def check_answers_by_trees(model: Any, options: ReadOptions) -> None:
+    """Refuse a model whose answers may not be those of its trees."""
+    kind: Any = type(model)
+    if (method := _own_answers(kind)) and not options.measuring:
+        raise TreekitError(
+            f"{kind.__name__} has its own {method}, so its trees may answer differently. To read "
+            "just those, give a copy whose __class__ you have set to the library's own."
+        )
 
 
 def _is_dumped_tree(entry: Any) -> bool:

@@ -1,5 +1,6 @@
 """LightGBM: live models, and the text that `save_model` writes, which needs no library."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from treekit.collector import collection_paused
@@ -8,6 +9,7 @@ from treekit.formats.boosting import expecting, outputs_for, unknown_objective
 from treekit.formats.lightgbm.text import ModelText
 from treekit.formats.lightgbm.trees import read_stack
 from treekit.formats.options import ReadOptions
+from treekit.formats.registry import check_answers_by_trees
 from treekit.model.forest import Forest, Link
 
 _BY_LINK: dict[Link, str] = {
@@ -18,15 +20,16 @@ _BY_LINK: dict[Link, str] = {
     "softplus": "cross_entropy_lambda xentlambda",
 }
 _LINKS = {name: link for link, names in _BY_LINK.items() for name in names.split()}
+_NO_DUMP = (
+    "LightGBM's dump_model is not supported, as it changes infinite thresholds. Give the model "
+    "itself, or the file that save_model writes."
+)
 
 
 def read(text: str, options: ReadOptions, classes: Any = None) -> Forest:
     """Return the forest in a model's text. For `classes`, see `outputs_for`."""
     if text.lstrip().startswith("{"):
-        raise TreekitError(
-            "LightGBM's dump_model is not supported, as it changes infinite thresholds. Give the "
-            "model itself, or the file that save_model writes."
-        )
+        raise TreekitError(_NO_DUMP)
     return read_bytes(text.encode(errors="replace"), options._replace(encoding="utf-8"), classes)
 
 
@@ -68,6 +71,11 @@ def _combining(model: ModelText, options: ReadOptions, scores: int, classes: Any
 
 def from_object(source: Any, options: ReadOptions) -> Forest:
     """Return the forest in a booster or an estimator, up to its best iteration."""
+    if isinstance(source, Mapping):
+        raise TreekitError(_NO_DUMP)
+    if type(source).__name__ == "CVBooster":
+        raise TreekitError("a CVBooster holds several models. Give one of its boosters.")
+    check_answers_by_trees(source, options)
     if hasattr(source, "model_to_string") and hasattr(source, "num_trees"):
         return read(source.model_to_string(), options)
     if not hasattr(source, "__sklearn_is_fitted__"):

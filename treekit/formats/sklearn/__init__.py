@@ -49,7 +49,11 @@ def _unwrapped(source: Any) -> tuple[list[Any], Any]:
 
     from treekit.formats.sklearn.pipelines.tracer import working_steps
 
-    if hasattr(source, "estimator") and hasattr(source, "refit"):
+    if type(source).__name__ == "FrozenEstimator":
+        return _unwrapped(source.estimator)
+    if hasattr(source, "refit") and not hasattr(source, "response_method"):  # A search.
+        if source.refit is False:
+            raise TreekitError("the search kept no estimator. Fit it with refit=True.")
         trees.check_fitted(source, "best_estimator_")
         return _unwrapped(source.best_estimator_)
     if not isinstance(source, Pipeline):
@@ -64,6 +68,8 @@ def _is_grown(estimator: Any) -> bool:
 
 
 def _read(estimator: Any, options: ReadOptions) -> Model:
+    if registry.for_package(estimator):
+        registry.check_answers_by_trees(estimator, options)
     if _is_grown(estimator):
         trees.check_fitted(estimator, "tree_")
         return estimator.tree_
@@ -99,7 +105,10 @@ def importances(source: Any) -> tuple[Sequence[str], Any, Any] | None:
 
 def cursor(source: Any, options: ReadOptions) -> Cursor | None:
     """Open a single tree to be read node by node."""
-    return trees.cursor(source) if isinstance(source, BaseDecisionTree) else None
+    if not isinstance(source, BaseDecisionTree):
+        return None
+    registry.check_answers_by_trees(source, options)
+    return trees.cursor(source)
 
 
 def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:

@@ -44,9 +44,11 @@ _LINKS: dict[str, tuple[Link, float]] = {
 def read_forest(estimator: Any) -> Forest:
     """Return an ensemble's trees, and how they combine."""
     if not isinstance(estimator, _AVERAGED + _BOOSTED + _BINNED):
+        inside = [name for name in ("estimators_", "estimator_") if hasattr(estimator, name)]
         raise TreekitError(
-            f"a {type(estimator).__name__} cannot be read. Give a decision tree, an extra tree, a "
-            "random forest, extra trees, gradient boosting or histogram gradient boosting."
+            f"{type(estimator).__name__} cannot be read. Give the estimator of a decision tree, a "
+            "random forest, extra trees, gradient boosting or histogram gradient boosting"
+            + (f", such as one from its {inside[0]}." if inside else ".")
         )
     check_fitted(estimator, "_predictors" if isinstance(estimator, _BINNED) else "estimators_")
     outputs = read_outputs(estimator)

@@ -10,6 +10,7 @@ from treekit.collector import collection_paused
 from treekit.errors import TreekitError
 from treekit.formats.boosting import expecting
 from treekit.formats.options import ReadOptions
+from treekit.formats.registry import check_answers_by_trees
 from treekit.formats.xgboost.fields import take_trees
 from treekit.formats.xgboost.model import Wrapper, read_model
 from treekit.model.forest import Forest
@@ -56,6 +57,7 @@ def from_object(source: Any, options: ReadOptions) -> Forest:
     if isinstance(source, Mapping):
         with expecting("XGBoost model"):
             return read_model(source, options)
+    check_answers_by_trees(source, options)
     if hasattr(source, "save_raw"):
         booster, wrapper = source, Wrapper()
     elif not hasattr(source, "get_booster"):
