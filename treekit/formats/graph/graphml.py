@@ -1,6 +1,5 @@
 """GraphML files."""
 
-import re
 from html import escape
 from typing import Any
 from xml.sax.saxutils import quoteattr
@@ -8,15 +7,15 @@ from xml.sax.saxutils import quoteattr
 import networkx as nx
 
 from treekit.collector import collection_paused
-from treekit.errors import TreekitError, show
+from treekit.errors import TreekitError
 from treekit.formats.graph import from_object
 from treekit.formats.graph.writer import graph_parts
 from treekit.formats.options import ReadOptions
+from treekit.formats.xml import check_characters, check_ids, refuse_entities
 from treekit.model.checks import check_node_marks
 from treekit.model.forest import Model, one_tree
 from treekit.model.tree import Tree
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _START = (
     '<?xml version="1.0" encoding="utf-8"?>\n'
     '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
@@ -28,8 +27,7 @@ _TYPES = {str: "string", bool: "boolean", int: "long", float: "double"}
 def read(text: str, options: ReadOptions) -> Tree:
     """Return the tree in a GraphML text."""
     check_node_marks(text, "<node ")
-    if "<!ENTITY" in text:
-        raise TreekitError("the GraphML defines entities, which are never expanded. Remove them.")
+    refuse_entities(text, "GraphML")
     try:
         graph = nx.parse_graphml(text.lstrip())
     except Exception as error:  # networkx lets every kind through from a damaged file.
@@ -43,8 +41,7 @@ def read(text: str, options: ReadOptions) -> Tree:
 def write(model: Model) -> str:
     """Return a tree as GraphML. networkx's writer would take ten times as long."""
     tree = one_tree(model, "GraphML")
-    if tree.ids.dtype == object and len(set(map(str, tree.ids))) < tree.node_count:
-        raise TreekitError("two node ids are the same as text, which GraphML needs. Use JSON.")
+    check_ids(tree, "GraphML")
     attributes, nodes, edges = graph_parts(tree)
     keys, quoted = _Keys(), quoteattr if tree.ids.dtype == object else '"{}"'.format
     spelled = {key: quoted(str(key)) for key in tree.ids.tolist()}
@@ -55,10 +52,7 @@ def write(model: Model) -> str:
         for parent, child, own in edges
     ]
     text = "\n".join([_START, *keys.lines, '<graph edgedefault="directed">', *lines, _END])
-    if found := _NOT_XML.search(text):
-        raise TreekitError(
-            f"a label has the character {show(found[0])}, which XML cannot hold. Use JSON."
-        )
+    check_characters(text)
     return text.replace("\r", "&#13;")  # An XML parser reads a bare one as a line feed.
 
 

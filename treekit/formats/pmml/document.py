@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from treekit.errors import TreekitError, listing, show
+from treekit.formats.xml import refuse_entities
 from treekit.model.values import as_label
 
 NUMERIC_TYPES = ("integer", "float", "double")
@@ -29,8 +30,7 @@ _ARRAY_ENTRY = re.compile(r'"((?:\\"|[^"])*+)"|(\S+)')
 
 def parse(text: str) -> tuple[Element, Element]:
     """Return a document's root and its `TreeModel`, with PMML's namespace left out of the tags."""
-    if "<!ENTITY" in text:
-        raise TreekitError("the PMML defines entities, which are never expanded. Remove them.")
+    refuse_entities(text, "PMML")
     try:
         root = ElementTree.fromstring(_DEFAULT_NAMESPACE.sub(r"\1plain", text.lstrip(), count=1))
     except (ElementTree.ParseError, ValueError) as error:

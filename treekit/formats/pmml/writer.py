@@ -1,22 +1,21 @@
 """Write a tree as a PMML 4.4 `TreeModel`, one node to a line."""
 
-import re
 from typing import Any
 
 import numpy as np
 
 from treekit.collector import collection_paused
-from treekit.errors import TreekitError, show
+from treekit.errors import TreekitError
 from treekit.formats.pmml.conditions import FALSE, TRUE, Conditions, quoted, simple
 from treekit.formats.pmml.dictionary import Dictionary
+from treekit.formats.xml import check_characters, check_ids
 from treekit.model.codes import without_codes
 from treekit.model.forest import Model, one_tree
 from treekit.model.parts import Kind
 from treekit.model.surrogates import STAY, questions
 from treekit.model.tree import Tree
+from treekit.model.values import number_texts
 from treekit.walk.plain import check_walkable, halves
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @collection_paused()
@@ -42,11 +41,7 @@ def write(model: Model) -> str:
     ].all() and tree.shares.size:
         head.append(dictionary.probabilities())
     ids = _ids(tree)
-    if found := _NOT_XML.search("".join(head + ids * (tree.ids.dtype == object))):
-        raise TreekitError(
-            f"a name or a label has the character {show(found[0])}, which XML cannot "
-            "hold. Use JSON."
-        )
+    check_characters("".join(head + ids * (tree.ids.dtype == object)))
     return "\n".join([*head, *_lines(tree, dictionary, strategy, ids), "</TreeModel>", "</PMML>\n"])
 
 
@@ -69,10 +64,8 @@ def _strategy(tree: Tree) -> str:
 def _ids(tree: Tree) -> list[str]:
     if tree.ids.dtype != object:
         return [f'"{own}"' for own in tree.ids.tolist()]
-    ids = list(map(quoted, tree.ids))
-    if len(set(ids)) < len(ids):
-        raise TreekitError("two node ids are the same as text, which PMML needs. Use JSON.")
-    return ids
+    check_ids(tree, "PMML")
+    return list(map(quoted, tree.ids))
 
 
 def _lines(tree: Tree, dictionary: Dictionary, strategy: str, ids: list[str]) -> list[str]:
@@ -153,8 +146,5 @@ def _counts(tree: Tree) -> tuple[list[str], list[str]]:
 def _numerals(numbers: Any, before: str, after: str) -> list[str]:
     """Write each number between two texts, or nothing for NaN. Counts repeat a great deal."""
     distinct, where = np.unique(numbers, return_inverse=True)
-    texts = [
-        f"{before}{repr(number).removesuffix('.0')}{after}" if number == number else ""
-        for number in distinct.tolist()
-    ]
+    texts = [f"{before}{text}{after}" * (text != "nan") for text in number_texts(distinct)]
     return np.array(texts, object)[where].tolist()
