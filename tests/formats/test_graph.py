@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 import treekit as tk
-from tests.trees import AWKWARD_LABELS, FISH, INVESTMENT, PETALS, dicts
+from tests.trees import AWKWARD_LABELS, FISH, INVESTMENT, PETALS, WEATHER, dicts
 
 
 def _check_round_trip(source):
@@ -96,3 +96,46 @@ def test_bad_graphs_are_refused(graph, message):
 def test_entities_are_never_expanded():
     with pytest.raises(tk.TreekitError, match="entities"):
         tk.loads('<!DOCTYPE graphml [<!ENTITY a "aaaa">]><graphml>&a;</graphml>')
+
+
+@pytest.mark.parametrize("source", [FISH, WEATHER, {"a<b": {'"x" & y': " \n", "": True, 2: 1.5}}])
+def test_networkx_reads_these_files_and_writes_ones_that_are_read(source):
+    tree, graph = tk.load(source), tk.to_networkx(source)
+    data = json.loads(tk.dumps(tree, "node-link"))
+    assert nx.utils.graphs_equal(nx.node_link_graph(data, edges="edges"), graph)
+    assert tk.load(nx.parse_graphml(tk.dumps(tree, "graphml"))) == tree
+    assert tk.loads("\n".join(nx.generate_graphml(graph, prettyprint=False))) == tree
+
+
+DRAWN = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="urn:yed">
+<key id="n" for="node" yfiles.type="nodegraphics"/>
+<key id="e" for="edge" yfiles.type="edgegraphics"/>
+<key id="l" for="node" attr.name="label"><default>rest</default></key>
+<key id="m" for="edge" attr.name="missing" attr.type="boolean"><default>true</default></key>
+<graph edgedefault="directed">
+<node id="a"><data key="n"><y:ShapeNode><y:NodeLabel>wind</y:NodeLabel></y:ShapeNode></data></node>
+<node id="b"><data key="l">play</data></node><node id="c"/>
+<edge source="a" target="b"><data key="m">false</data>
+<data key="e"><y:ArcEdge><y:EdgeLabel>weak</y:EdgeLabel></y:ArcEdge></data></edge>
+<edge source="a" target="c"><data key="e"><y:ArcEdge><y:EdgeLabel>strong</y:EdgeLabel></y:ArcEdge>
+</data></edge></graph></graphml>"""
+
+
+def test_graphml_with_defaults_and_an_editors_labels():
+    assert tk.to_dict(tk.loads(DRAWN)) == {"wind": {"weak": "play", ("strong", None): "rest"}}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"directed"', '"undirected"', "no direction"),
+        ('target="c"', 'target="c" directed="false"', "no direction"),
+        ('target="c"', 'target="b"', "two edges lead from 'a' to 'b'"),
+        ('key="l"', 'key="z"', "it lacks 'z'"),
+        (">false<", ">maybe<", "neither true nor false"),
+        ("</graphml>", "", "line 12"),
+    ],
+)
+def test_faulty_graphml(old, new, words):
+    with pytest.raises(tk.TreekitError, match=words):
+        tk.loads(DRAWN.replace(old, new))

@@ -4,11 +4,10 @@ from html import escape
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
-import networkx as nx
-
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError
 from treekit.formats.graph import from_object
+from treekit.formats.graph.graphml_reading import parse_graphml
 from treekit.formats.graph.writer import graph_parts
 from treekit.formats.options import ReadOptions
 from treekit.formats.xml import check_characters, check_ids, refuse_entities
@@ -24,15 +23,17 @@ _END = "</graph>\n</graphml>\n"
 _TYPES = {str: "string", bool: "boolean", int: "long", float: "double"}
 
 
+@collection_paused()
 def read(text: str, options: ReadOptions) -> Tree:
     """Return the tree in a GraphML text."""
     check_node_marks(text, "<node ")
     refuse_entities(text, "GraphML")
     try:
-        graph = nx.parse_graphml(text.lstrip())
-    except Exception as error:  # networkx lets every kind through from a damaged file.
+        graph = parse_graphml(text.lstrip())
+    except (SyntaxError, LookupError, ValueError) as error:
+        cause = f"it lacks {error}" if type(error) is KeyError else error
         raise TreekitError(
-            f"the GraphML cannot be read ({error}). Repair it, or save it again."
+            f"the GraphML cannot be read ({cause!s:.200}). Repair it, or save it again."
         ) from error
     return from_object(graph, options)
 

@@ -6,19 +6,25 @@ from typing import Any
 
 import networkx as nx
 
+from treekit.collector import collection_paused
 from treekit.errors import TreekitError
 from treekit.formats import graph
-from treekit.formats.dicts.literal import parse_literal
+from treekit.formats.graph.writer import graph_parts
 from treekit.formats.options import ReadOptions
 from treekit.model.checks import check_node_marks
 from treekit.model.forest import Model, one_tree
 from treekit.model.tree import Tree
 
 
+@collection_paused()
 def read(text: str, options: ReadOptions) -> Tree:
     """Return the tree in node-link JSON text."""
     check_node_marks(text, '"source":')
-    return from_object(parse_literal(text), options)
+    try:
+        source = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise TreekitError(f"the JSON is malformed ({error}). Save the graph again.") from None
+    return from_object(source, options)
 
 
 def from_object(source: Mapping[str, Any], options: ReadOptions) -> Tree:
@@ -33,7 +39,15 @@ def from_object(source: Mapping[str, Any], options: ReadOptions) -> Tree:
     return graph.from_object(linked, options)
 
 
+@collection_paused()
 def write(model: Model) -> str:
     """Return a tree as node-link JSON."""
-    data = nx.node_link_data(graph.to_networkx(one_tree(model, "a graph")), edges="edges")
+    attributes, nodes, edges = graph_parts(one_tree(model, "a graph"))
+    data = {
+        "directed": True,
+        "multigraph": False,
+        "graph": attributes,
+        "nodes": [own | {"id": key} for key, own in nodes],
+        "edges": [own | {"source": parent, "target": child} for parent, child, own in edges],
+    }
     return json.dumps(data, ensure_ascii=False) + "\n"

@@ -60,7 +60,9 @@ class NodeReader:
         attributes = self._graph.nodes[node]
         if self.header and self.header.goal:
             return _analysis_step(attributes, edges)
-        label, answer = _label(attributes, "the node"), self._answer(attributes.get("answer"))
+        if "label" not in attributes:
+            raise _unlabelled("the node")
+        label, answer = attributes["label"], self._answer(attributes.get("answer"))
         kind = _SPLITS.get(str(attributes.get("kind")))
         children = [child for child, _ in edges]
         # The label of such a node is neither a feature nor an answer.
@@ -120,19 +122,19 @@ def _name(attributes: Attributes) -> str | None:
     return words(attributes, None if (label := attributes.get("label")) == "" else label)
 
 
-def _label(attributes: Attributes, owner: str) -> Any:
-    if "label" not in attributes:
-        raise TreekitError(
-            f"{owner} has no label. Label splits with their feature, edges with their value or "
-            "condition, and leaves with their answer."
-        )
-    return attributes["label"]
+def _unlabelled(owner: str) -> TreekitError:
+    return TreekitError(
+        f"{owner} has no label. Label splits with their feature, edges with their value or "
+        "condition, and leaves with their answer."
+    )
 
 
 def _branches(kind: Kind | None, edges: list[tuple[Any, Attributes]]) -> tuple[Kind, list[Branch]]:
     keys = []
     for child, edge in edges:
-        label, form = _label(edge, f"the edge to {show(child)}"), edge.get("form")
+        if "label" not in edge:
+            raise _unlabelled(f"the edge to {show(child)}")
+        label, form = edge["label"], edge.get("form")
         keys.append(
             tuple(listed(label)) if form == "list" else None if form == "caption" else label
         )
@@ -186,7 +188,7 @@ def number(attributes: Attributes, name: str, default: Any) -> Any:
     """Return a numeric attribute."""
     if name not in attributes:
         return default
-    if type(value := attributes[name]) is int and 0 <= value <= 2**53:
+    if type(value := attributes[name]) in (int, float) and 0 <= value <= 2**53:
         return value
     value = as_label(attributes[name], f"the {name}")
     if isinstance(value, str) or (name == "rows" and not 0 <= value <= 2**53):
