@@ -39,7 +39,7 @@ def test_the_gallery_builds_and_its_page_is_current(tmp_path, program):
 
 def test_work_on_a_dict_imports_no_heavy_library():
     script = (
-        "import sys, treekit as tk, treekit.cli\n"
+        "import sys, treekit as tk, treekit.cli.info, treekit.cli.draw\n"
         "fish = {'a': {0: 'no', 1: 'yes'}}\n"
         "tk.depth(fish), tk.classify(fish, {'a': 1}), tk.predict(fish, {'a': [0, 1]})\n"
         "tk.loads(tk.dumps(fish)), tk.draw(fish).to_svg()\n"

@@ -4,15 +4,21 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
 
 
-class _WithoutPandas:
-    """Arrow and scikit-learn import pandas if they can, which takes a third of a command's time."""
+class _WithoutPandas(PathFinder):
+    """Arrow and scikit-learn import pandas if they find it, which no command needs."""
 
-    @staticmethod
-    def find_spec(name: str, *_: object) -> None:
-        if name == "pandas" and "skops" not in sys.modules:  # A saved Pipeline may need it.
-            raise ModuleNotFoundError(name=name)
+    @classmethod
+    def find_spec(
+        cls, fullname: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if fullname == "pandas" and "skops" not in sys.modules:  # A saved Pipeline may need it.
+            return None
+        return super().find_spec(fullname, path, target)
 
 
 def run() -> None:
@@ -22,7 +28,7 @@ def run() -> None:
     # No command needs threads for linear algebra, and new modules hold no garbage to search for.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
-    sys.meta_path.insert(0, _WithoutPandas)
+    sys.meta_path[:] = [_WithoutPandas if own is PathFinder else own for own in sys.meta_path]
     from treekit.cli import main
 
     try:

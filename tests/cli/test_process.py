@@ -4,7 +4,13 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import pytest
+import skops.io
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import treekit as tk
 from tests.trees import FISH, chain
@@ -90,3 +96,13 @@ def test_a_command_needs_neither_pandas_nor_pydantic(tmp_path, line):
     assert "yes" in done.stdout
     assert "pandas.core" not in done.stderr
     assert "pydantic" not in done.stderr
+
+
+def test_a_saved_pipeline_that_uses_pandas(tmp_path):
+    rows = pd.DataFrame({"age": [20.0, 60.0], "town": ["a", "b"]})
+    encoder = OneHotEncoder(sparse_output=False)
+    steps = make_column_transformer((encoder, ["town"]), (StandardScaler(), ["age"]))
+    model = make_pipeline(steps, DecisionTreeClassifier()).set_output(transform="pandas")
+    skops.io.dump(model.fit(rows, ["rent", "buy"]), tmp_path / "model.skops")
+    line = [*COMMAND, "classify", tmp_path / "model.skops", "age=60", "town=b"]
+    assert subprocess.check_output(line, text=True) == "buy\n"

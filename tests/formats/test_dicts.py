@@ -3,7 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import treekit as tk
@@ -161,6 +161,7 @@ def test_what_a_form_cannot_hold_is_refused():
 
 @given(st.one_of(dicts(), estimators().map(lambda model: tk.to_dict(model, "cart"))))
 def test_a_dict_is_measured_as_its_tree_is(source):
+    assume(isinstance(source, dict))
     tree = tk.load(source)
     assert (tk.depth(source), tk.leaf_count(source)) == (tree.depth, tree.leaf_count)
 

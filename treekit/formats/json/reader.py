@@ -15,6 +15,7 @@ from treekit.model.parts import Feature, Output, with_gaps
 from treekit.model.tree import Tree
 from treekit.model.values import as_label
 
+_PLAIN = Feature()
 _COMBINING = ("combine", "scale", "link", "ties", "float32_sums")
 
 
@@ -34,7 +35,7 @@ def read_header(document: Mapping[str, Any]) -> Header:
     """Return the features and outputs of a checked document."""
     each = [output.get("classes") for output in document["outputs"]]
     return Header(
-        features=tuple(Feature(**feature) for feature in document["features"]),
+        features=tuple(Feature(**own) if own else _PLAIN for own in document["features"]),
         order=document["order"],
         outputs=tuple(
             Output(labels and tuple(as_label(label, "a class") for label in labels))
