@@ -164,6 +164,16 @@ def test_spacing_and_names_of_a_saved_file():
         assert tk.loads(data) == tk.loads(data, format="lightgbm") == tk.load(model)
 
 
+def test_trees_of_very_different_sizes():
+    sizes = lgb.reset_parameter(num_leaves=[2] * 9 + [70] + [2] * 20 + [70])
+    settings = {"min_data_in_leaf": 2, "verbose": -1, "num_leaves": 2}
+    booster = lgb.train(settings, lgb.Dataset(ROWS, SIGNAL), 31, callbacks=[sizes])
+    text = booster.model_to_string()
+    forest = tk.loads(text[: text.index("feature_importances")])
+    assert {tree.leaf_count for tree in forest} == {2, 70}
+    _check(booster, FRESH, forest)
+
+
 def test_damaged_files():
     model = lgb.LGBMRegressor(**SMALL | {"n_estimators": 2, "num_leaves": 4}, **CATEGORIES)
     text = model.fit(*frame()).booster_.model_to_string()

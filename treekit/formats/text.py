@@ -23,6 +23,8 @@ from treekit.model.values import number_texts, round_all
 _DEEPEST_INDENT = 50
 #: A longer line pushes only its own cells to the right, and not those of all others.
 _WIDEST_ALIGNED = 240
+#: Counts below this have no separator, and are looked up.
+_SMALL = 1000
 _DIGITS = np.array([6])
 #: For the numbers below and above a cut that is open or closed.
 _SIGNS = np.array([" < ", " <= ", " >= ", " > "], object)
@@ -181,22 +183,23 @@ def _columns(tree: Tree, leaves: Any) -> Iterator[Any]:
     yield from figures
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _numbers(count: int, width: int) -> Any:
     return _objects(list(map(str.rjust, map(str, range(count)), repeat(width))))
 
 
 def _counts(rows: Any) -> Any:
-    counts = np.sort(rows)
-    counts = counts[np.concatenate([[True], counts[1:] != counts[:-1]])]
-    if np.count_nonzero(counts % 1) or counts[-1] > 2**53:
-        texts = [f"{count:,.2f}".rstrip("0").rstrip(".") for count in counts.tolist()]
-    else:
-        texts = [f"{n:,}" if n > 999 else str(n) for n in counts.astype(np.int64).tolist()]
-    texts[0] *= bool(counts[0] >= 0)
-    texts.append("Rows")
-    padded = list(map(str.rjust, texts, repeat(2 + max(map(len, texts)))))
-    return _headed(_objects(padded), counts.searchsorted(rows))
+    """Return the heading, and then each count. One below 0 is unknown."""
+    is_small = (rows >= 0) & (rows < _SMALL) & (rows % 1 == 0)
+    others = ["Rows", *map(_count_text, rows[~is_small].tolist())]
+    width = 2 + max(map(len, others))
+    cells = _numbers(_SMALL, width).take(np.concatenate([[0], rows * is_small]).astype(np.intp))
+    cells[np.concatenate([[True], ~is_small])] = _objects([text.rjust(width) for text in others])
+    return cells
+
+
+def _count_text(count: float) -> str:
+    return f"{count:,.2f}".rstrip("0").rstrip(".") if count >= 0 else ""
 
 
 def _headed(texts: Any, which: Any) -> Any:

@@ -1,10 +1,10 @@
 """The small value types that describe a tree's inputs, outputs and splits."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from treekit.model.intervals import BOTTOM, Cut, Interval
 from treekit.model.values import Category, Label, typed
@@ -126,7 +126,8 @@ def with_gaps(features: Sequence[Feature], positions: Iterable[int]) -> tuple[Fe
     """Return features, of which those at some positions had missing values."""
     marked = list(features)
     for at in set(positions).intersection(range(len(marked))):
-        marked[at] = replace(marked[at], gaps=True)
+        own: dict[str, Any] = {**vars(marked[at]), "gaps": True}
+        marked[at] = Feature(**own)  # `replace` takes three times as long.
     return tuple(marked)
 
 

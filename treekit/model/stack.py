@@ -36,7 +36,9 @@ def linked(children: Any, counts: Any) -> Nodes:
     children, counts = np.asarray(children, np.intp), np.asarray(counts, np.intp)
     if len(counts) == 1:
         return children
-    return np.where(children == NONE, NONE, children + np.repeat(counts.cumsum() - counts, counts))
+    shifts = (counts.cumsum() - counts).repeat(counts)
+    shifts *= children >= 0
+    return np.add(shifts, children, out=shifts)
 
 
 def without_orphans(counts: Nodes, left: Nodes, right: Nodes) -> tuple[Any, ...]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from treekit.files import decode
 from treekit.formats.boosting import bytes_at, pieces
-from treekit.formats.lightgbm.numbers import Lists, parted, reals, wholes_parser
+from treekit.formats.lightgbm.numbers import Lists, marked, parted, reals, wholes_parser
 from treekit.threads import side_by_side
 
 _END = re.compile(rb"\n(end of trees|feature.importances:)")
@@ -41,7 +41,7 @@ class ModelText:
 
     def _lines(self, start: bytes) -> NDArray[np.intp]:
         head, mask = (int.from_bytes(part[:8], "little") for part in (start, b"\xff" * len(start)))
-        lines = (self._heads & mask == head).nonzero()[0]
+        lines = ((self._heads if start[7:] else self._heads & mask) == head).nonzero()[0]
         if len(start) <= 8:
             return lines
         # The last line ends before "end of trees", so there is room to read on.
@@ -59,6 +59,9 @@ class ModelText:
 
     def field(self, name: str, trees: slice = slice(None)) -> list[bytes]:
         """Return a field's text in each tree. Where a tree lacks the field, it is empty."""
+        return pieces(self._data, *self._span(name)[:, trees])
+
+    def _span(self, name: str) -> Any:
         if name not in self._spans:
             lines = self._lines(f"{name}=".encode())
             spans = np.array([self._breaks[lines] + len(name) + 2, self._breaks[lines + 1]])
@@ -66,14 +69,16 @@ class ModelText:
                 found, spans = spans, np.zeros((2, self.tree_count), np.intp)
                 spans[:, self._firsts.searchsorted(lines) - 1] = found
             self._spans[name] = spans
-        return pieces(self._data, *self._spans[name][:, trees])
+        return self._spans[name]
 
     def _one_in_each(self, lines: NDArray[np.intp]) -> bool:
         return bool((self._firsts < lines).all() and (lines[:-1] < self._firsts[1:]).all())
 
     def numbers(self, whole: Sequence[str], real: Sequence[str]) -> dict[str, Lists]:
         """Return some fields' numbers in all trees. Whole ones are parsed on a second core."""
-        parse_wholes = wholes_parser({name: self.field(name) for name in whole})
+        parse_wholes = wholes_parser(
+            {name: marked(self._data, *self._span(name)) for name in whole}
+        )
         parsed, wholes = side_by_side(
             [lambda: {name: reals(name, self.field(name)) for name in real}, parse_wholes], 2
         )

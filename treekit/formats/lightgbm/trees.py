@@ -38,12 +38,11 @@ class _Nodes:
             raise ValueError("a tree has no leaves")
         self.leaves, self.counts, inner = leaves, 2 * leaves - 1, leaves - 1
         self.starts = self.counts.cumsum() - self.counts
-        runs = np.column_stack([inner, leaves]).ravel()
-        is_leaf, places = (np.arange(len(runs)) % 2 > 0).repeat(runs), np.arange(runs.sum())
+        # A leaf's index in its tree. The splits, which come before the leaves, count up to -1.
+        index = np.arange(self.counts.sum()) - (self.starts + inner).repeat(self.counts)
         # Each node's entry in the splits' fields, which for a leaf is the tree's padding.
         pads = leaves.cumsum() - 1
-        entries = places - (self.starts - pads + inner).repeat(self.counts)
-        np.minimum(entries, pads.repeat(self.counts), out=entries)
+        entries = np.minimum(index, 0) + pads.repeat(self.counts)
         each, first = inner.repeat(leaves), self.starts.repeat(leaves)
 
         def spread(padded: Any, blank: Any) -> Any:
@@ -59,12 +58,12 @@ class _Nodes:
         self.left, self.right = child("left_child"), child("right_child")
         self.feature = spread(given["split_feature"].expecting(inner), NONE)
         self.decision = spread(given["decision_type"].expecting(inner).astype(np.uint8), 0)
-        self.threshold = spread(_as_compared(given["threshold"].expecting(inner).copy()), np.nan)
-        # A leaf's id is its index, as `pred_leaf` gives it. The splits' ids follow.
-        shifts = np.column_stack([leaves - self.starts, -inner - self.starts])
-        self.ids = places + shifts.repeat(runs)
-        self.values = np.full(len(places), np.nan)
+        self.threshold = spread(_as_compared(given["threshold"].expecting(inner)), np.nan)
+        is_leaf = index >= 0
+        self.values = np.full(len(index), np.nan)
         self.values[is_leaf] = np.delete(values, pads + np.arange(1, len(pads) + 1))
+        # A leaf's id is its index, as `pred_leaf` gives it. The splits' ids follow.
+        self.ids = np.add(index, self.counts.repeat(self.counts), out=index, where=~is_leaf)
 
     def missing_left(self) -> Any:
         """Tell for each node whether NaN goes left."""
@@ -103,7 +102,7 @@ class _Codes:
             raise ValueError("a tree has too few numbers in cat_threshold")
         self._starts, self._stops = spans + self._words.starts()[trees]
         words = self._words.padded.astype(np.uint32)
-        filled = np.append(-1, words.nonzero()[0])
+        filled = np.append(-1, (words > 0).nonzero()[0])
         last = filled[filled.searchsorted(self._stops) - 1]
         if np.any(last < self._starts):
             raise ValueError("a categorical split has no categories")
@@ -160,8 +159,10 @@ class _Splits:
     def __init__(self, nodes: _Nodes, codes: _Codes, header: Header, labels: Labels) -> None:
         self._nodes, self._codes, self._labels = nodes, codes, labels
         self.missing_left = nodes.missing_left()
+        named = np.zeros(len(header.features) + 2, bool)
+        named[1:][list(labels)] = True
         #: For each node: whether its feature has named categories.
-        self.is_named = np.isin(nodes.feature, list(labels))
+        self.is_named = named.take(nodes.feature + 1, mode="clip")
         if labels:
             check_codes(header, labels, nodes.feature[codes.nodes], codes.highest)
             self._check_ordered(header)

@@ -21,7 +21,7 @@ def tree_header(
     names: Sequence[str | None], order: ColumnOrder, asked: Any, labels: Labels
 ) -> Header:
     """Return what each tree takes in, given the feature of each categorical split."""
-    features, coded = [], set(asked.tolist())
+    features, coded = [], set(np.bincount(asked.clip(0, len(names))).nonzero()[0].tolist())
     for at, name in enumerate(names):
         named = at in coded and at in labels
         codes: Any = "floor" if at in coded and not named else None
