@@ -10,6 +10,7 @@ import skops.io
 import xgboost as xgb
 from lightgbm import LGBMRegressor
 from sklearn import ensemble
+from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.frozen import FrozenEstimator
@@ -226,6 +227,13 @@ def test_wrappers_are_opened_or_named():
     rows, tree = np.arange(80.0)[:, None] % 8, DecisionTreeClassifier()
     labels = rows[:, 0] > 3
     assert tk.load(FrozenEstimator(tree.fit(rows, labels))) == tk.load(tree)
+
+    class Own(BaseEstimator):
+        def predict(self, rows):
+            return rows
+
+    with pytest.raises(tk.TreekitError, match="Own cannot be read"):
+        tk.load(Own())
     for wrapper, words in (
         (TunedThresholdClassifierCV(tree), "cannot be read.* from its estimator_"),
         (ensemble.BaggingClassifier(), "cannot be read.* from its estimators_"),

@@ -107,6 +107,7 @@ _PACKAGES = {
     "xgboost": "xgboost",
     "lightgbm": "lightgbm",
 }
+_KNOWN = frozenset({*_PACKAGES, "treekit"})
 
 
 @cache
@@ -177,8 +178,8 @@ def _for_type(own: type) -> ModuleType | None:
 def _own_answers(kind: Any) -> str | None:
     """Name a method by which a subclass of a library's model may answer unlike its trees."""
     for name in ("predict", "predict_proba", "decision_function"):
-        owner = next((base for base in kind.__mro__ if name in vars(base)), None)
-        if owner and owner.__module__.partition(".")[0] not in (*_PACKAGES, "treekit"):
+        owners = [base.__module__.partition(".")[0] for base in kind.__mro__ if name in vars(base)]
+        if not set(owners).isdisjoint(_KNOWN) and owners[0] not in _KNOWN:
             return name
     return None
 

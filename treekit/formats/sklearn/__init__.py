@@ -68,8 +68,7 @@ def _is_grown(estimator: Any) -> bool:
 
 
 def _read(estimator: Any, options: ReadOptions) -> Model:
-    if registry.for_package(estimator):
-        registry.check_answers_by_trees(estimator, options)
+    registry.check_answers_by_trees(estimator, options)
     if _is_grown(estimator):
         trees.check_fitted(estimator, "tree_")
         return estimator.tree_

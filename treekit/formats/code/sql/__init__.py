@@ -12,8 +12,10 @@ from treekit.formats.code.sql.lookups import Lookups
 from treekit.model.forest import Model
 from treekit.model.values import Label
 
-_FEW_FORKS, _MANY_TESTS, _MOST_SPARK_TESTS = 200, 1000, 30_000
-_INPUTS_A_FORK = 0.2
+#: Spark gets CASE for a model this small, or with more inputs than this for each fork.
+_FEW_FORKS, _INPUTS_A_FORK = 200, 0.2
+#: Of written tests: more are slow for an engine to compile, and more still for Spark to plan.
+_MANY_TESTS, _MOST_SPARK_TESTS = 1000, 30_000
 _WAY_OUT = "Write the model as Python or JavaScript, which have no limit."
 _OTHER_NAMES = {"postgres": "postgresql", "sqlite3": "sqlite", "pyspark": "spark"}
 
@@ -66,8 +68,7 @@ def _lookups(recipe: Recipe, columns: Columns, forks: int) -> Lookups | None:
     if len(lookups.inputs) > _MOST_SPARK_TESTS:
         raise TreekitError(
             f"the SQL would hold {len(lookups.inputs):,} features and distinct tests of "
-            "categories, "
-            f"and the limit for Spark is {_MOST_SPARK_TESTS:,}. {_WAY_OUT}"
+            f"categories, and the limit for Spark is {_MOST_SPARK_TESTS:,}. {_WAY_OUT}"
         )
     return lookups
 
