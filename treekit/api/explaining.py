@@ -142,6 +142,8 @@ def report(
 
 
 def _evaluation(seen: Observed | None, unknown: str | None) -> Evaluation | None:
+    if not (seen and seen.target):
+        return None
     from treekit.api.observing import evaluated
 
-    return evaluated(seen, unknown) if seen and seen.target else None
+    return evaluated(seen, unknown)

@@ -164,7 +164,8 @@ def _option(tree: Tree, node: int) -> str:
 def _columns(tree: Tree, leaves: Any) -> Iterator[Any]:
     """Yield each column's heading and cells, padded to one width."""
     width = 1 + max(4, len(str(len(leaves))))
-    numbers = _numbers(1 << len(leaves).bit_length(), width)[: len(leaves) + 1].copy()
+    count = len(leaves) + 1
+    numbers = _small_numbers(width)[:count].copy() if count <= _SMALL else _numbers(count, width)
     numbers[0] = ("End" if tree.goal else "Rule").rjust(width)
     yield numbers
     figures = []
@@ -183,9 +184,13 @@ def _columns(tree: Tree, leaves: Any) -> Iterator[Any]:
     yield from figures
 
 
-@lru_cache(maxsize=4)
 def _numbers(count: int, width: int) -> Any:
     return _objects(list(map(str.rjust, map(str, range(count)), repeat(width))))
+
+
+@lru_cache(maxsize=4)
+def _small_numbers(width: int) -> Any:
+    return _numbers(_SMALL, width)
 
 
 def _counts(rows: Any) -> Any:
@@ -193,7 +198,7 @@ def _counts(rows: Any) -> Any:
     is_small = (rows >= 0) & (rows < _SMALL) & (rows % 1 == 0)
     others = ["Rows", *map(_count_text, rows[~is_small].tolist())]
     width = 2 + max(map(len, others))
-    cells = _numbers(_SMALL, width).take(np.concatenate([[0], rows * is_small]).astype(np.intp))
+    cells = _small_numbers(width).take(np.concatenate([[0], rows * is_small]).astype(np.intp))
     cells[np.concatenate([[True], ~is_small])] = _objects([text.rjust(width) for text in others])
     return cells
 
@@ -225,7 +230,7 @@ def _percents(shares: Any) -> Any:
 def _answers(tree: Tree, leaves: Any) -> tuple[list[str], Any]:
     """Return the texts of the answers, and each leaf's place among them."""
     answers = tree.answer[leaves]
-    unanswered = (np.isnan(answers[:, 0])).nonzero()[0]
+    unanswered = np.isnan(answers[:, 0]).nonzero()[0]
     answers[unanswered] = 0
     columns = [
         (number_texts(round_all(own, _DIGITS)[0]), np.arange(len(leaves)))

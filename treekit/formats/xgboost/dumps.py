@@ -172,8 +172,9 @@ def _stack(trees: Sequence[list[_Node]], options: ReadOptions) -> Stack:
     worded = np.array([node.number is None for node in nodes], bool)
 
     def split(node: int) -> Split:
-        described = Split(Kind.DESCRIBED, None, [Branch(label="yes"), Branch(label="no")])
-        return categories.split(node, bool(missing[node] == left[node])) or described
+        if by_category := categories.split(node, bool(missing[node] == left[node])):
+            return by_category
+        return Split(Kind.DESCRIBED, None, [Branch(label="yes"), Branch(label="no")])
 
     def details(_: int, own: slice) -> dict[str, Any]:
         texts = np.array([n.feature if n.number is None else None for n in nodes[own]], object)

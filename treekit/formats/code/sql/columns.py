@@ -15,6 +15,11 @@ _MOST_SHARED = 1000
 _LONG_LIST = 4
 
 
+def stands_for_several_integers(number: float) -> bool:
+    """Tell whether more than one BIGINT may be cast to this float."""
+    return LARGEST_EXACT <= abs(number) < 2**63
+
+
 class Columns(Speller):
     """Writes conditions that are true where they hold, and elsewhere false or NULL."""
 
@@ -65,7 +70,7 @@ class Columns(Speller):
         text = f"{value} {sign} {threshold}"
         if sign[0] == ">":
             text += f" AND NOT {dialect.is_nan.format(self._columns[feature])}"
-        if LARGEST_EXACT <= abs(number) < 2**63:  # Several integers are cast to this float.
+        if stands_for_several_integers(number):
             whole = f"CAST({self._columns[feature]} AS BIGINT) {sign} {int(number)}"
             return f"CASE WHEN {value} = {threshold} THEN {whole} ELSE {text} END"
         return text

@@ -6,13 +6,13 @@ Wherever a row has no answer, its place in the arrays is NULL.
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeGuard
+from typing import Any
 
-from treekit.formats.code.conditions import LARGEST_EXACT, Compare, Condition, Missing, Not
+from treekit.formats.code.conditions import Compare, Missing, Not
 from treekit.formats.code.plan import Fork, Plan
 from treekit.formats.code.recipe import Recipe
 from treekit.formats.code.sql.answers import Answers
-from treekit.formats.code.sql.columns import Columns
+from treekit.formats.code.sql.columns import Columns, stands_for_several_integers
 
 #: A tree's plan, and what each of its nodes gives.
 _Member = tuple[Plan, Sequence[Any]]
@@ -29,15 +29,9 @@ def _as_bound(fork: Fork) -> Compare | None:
     condition = fork.condition
     if type(condition) is Not and type(condition.condition) is Compare:
         condition = condition.condition.opposite()
-    return condition if _is_upper_bound(condition) else None
-
-
-def _is_upper_bound(condition: Condition) -> TypeGuard[Compare]:
-    return (
-        type(condition) is Compare
-        and condition.sign[0] == "<"
-        and not LARGEST_EXACT <= abs(condition.number) < 2**63  # Integers there need more.
-    )
+    if type(condition) is not Compare or condition.sign[0] != "<":
+        return None
+    return None if stands_for_several_integers(condition.number) else condition
 
 
 class Lookups:
@@ -118,18 +112,19 @@ class Lookups:
         tests: list[tuple[int, float]] = []
         targets: list[int | None] = []
         roots = []
+
+        def target(side: int, gives: Sequence[Any]) -> int | None:
+            if side >= 0:
+                return len(tests) + side
+            if ~side >= len(gives):
+                return None
+            # By its text, as True and 1 are two labels.
+            place, _ = found.setdefault(repr(gives[~side]), (len(found), gives[~side]))
+            return ~place
+
         for plan, gives in members:
-            sides = [plan.root, *(side for fork in plan.forks for side in (fork.yes, fork.no))]
-            for side in sides:
-                if side >= 0:
-                    targets.append(len(tests) + side)
-                elif ~side < len(gives):  # By its text, as True and 1 are two labels.
-                    targets.append(
-                        ~found.setdefault(repr(own := gives[~side]), (len(found), own))[0]
-                    )
-                else:
-                    targets.append(None)
-            roots.append(targets.pop(-len(sides)))
+            roots.append(target(plan.root, gives))
+            targets += [target(side, gives) for fork in plan.forks for side in (fork.yes, fork.no)]
             tests += self._tests[plan]
         depths = _array((plan.depth for plan, _ in members), "INT")
         inputs, root, tree, at, step = (self._prefix + letter for letter in "xrtni")
