@@ -24,6 +24,24 @@ def test_an_encoding_can_be_named(tmp_path):
         tk.load(path, encoding="utf-8")
 
 
+def test_an_encoding_may_show_late():
+    tree = {"area": {**{f"north {n}": "no" for n in range(20_000)}, "华东地区": "同意贷款"}}
+    assert tk.loads(repr(tree).encode("gbk")) == tk.load(tree)
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved"), [("ISO-8859-2",) * 2, ("GBK",) * 2, ("UTF-16", "utf-8")]
+)
+def test_xml_may_declare_its_encoding(declared, saved):
+    tree = tk.load({"a": {0: "是" if saved == "GBK" else "š", 1: "no"}})
+    assert tk.loads(tk.dumps(tree, "graphml").replace("utf-8", declared).encode(saved)) == tree
+
+
+def test_a_stray_byte_in_utf8_is_refused():
+    with pytest.raises(tk.TreekitError, match="not readable as text"):
+        tk.loads(repr(WEATHER).encode().replace(b"'}", b"\xff'}", 1))
+
+
 def test_ascii_is_never_taken_for_an_escape_encoding():
     assert tk.loads(b"{'a': {0: '~{<:~}', 1: '+ZeVnLIqe-'}}").classes == ("+ZeVnLIqe-", "~{<:~}")
 

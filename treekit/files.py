@@ -12,6 +12,16 @@ from treekit.errors import TreekitError
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 30
+#: A few Chinese or Korean words would be taken for these.
+_OBSOLETE = frozenset({"EUC-JP", "ISO-8859-5"})
+#: Python's codecs of these names lack some of the characters that Windows saves.
+_CODECS = {
+    "GBK": "gb18030",
+    "Big5": "cp950",
+    "Shift_JIS": "cp932",
+    "EUC-KR": "cp949",
+    "windows-874": "cp874",
+}
 
 
 def open_file(path: FilePath) -> BinaryIO:
@@ -47,12 +57,13 @@ def _check_size(size: int) -> None:
 
 
 def encoding_of(data: bytes) -> str:
-    """Return the encoding that chardet finds."""
-    import chardet
+    """Return the encoding that turbohtml finds, by the method of Firefox."""
+    if data.isascii():  # It would say windows-1252, though UTF-8 may follow this start of a file.
+        return "utf-8"
+    from turbohtml.detect import Detection, detect
 
-    # These two spell other scripts in plain ASCII, so they would rewrite ASCII labels.
-    found = chardet.detect(data, max_bytes=len(data) + 1, exclude_encodings=("hz", "utf-7"))
-    return (found["encoding"] or "ascii").replace("ascii", "utf-8")
+    found = detect(data, Detection(threshold=0.01, excluded=_OBSOLETE)).encoding or "utf-8"
+    return _CODECS.get(found, found)
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:

@@ -68,10 +68,43 @@ def test_a_table_reads_the_same_however_it_was_saved(answers, content):
 @pytest.mark.parametrize(
     ("head", "row"), [("", '{{"area": "{}"}}\n'), ("area\n", "{}\n")], ids=["json", "csv"]
 )
-def test_an_encoding_that_shows_late_can_be_named(answers, head, row):
+def test_an_encoding_may_show_late(answers, head, row):
     areas = ["north"] * 20_000 + ["华东地区", "西南地区", "东北地区"] * 20
     content = (head + "".join(map(row.format, areas))).encode("gbk")
-    assert answers(content, {"area": {area: area for area in areas}}, encoding="gbk") == areas
+    assert answers(content, {"area": {area: area for area in areas}}) == areas
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        ("性别,是否购买", "gbk"),
+        ("性別,是否購買", "big5"),
+        ("성별,구매 여부", "cp949"),
+        ("Größe,Käufer", "cp1252"),
+    ],
+)
+def test_a_header_alone_may_tell_the_encoding(tmp_path, names, encoding):
+    (tmp_path / "rows.csv").write_bytes(
+        (f"{names}\n" + "male,yes\nfemale,no\n" * 200).encode(encoding)
+    )
+    assert tk.grow(tmp_path / "rows.csv", names.split(",")[1]).feature_names == (
+        names.split(",")[0],
+    )
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_a_long_table_is_not_judged_by_half_a_character(answers, shift):
+    area = "华东地区" * 500
+    content = ("area" + " " * shift + "\n" + f"{area}\n" * 800).encode()
+    assert answers(content, {"area": {area: "east"}}) == ["east"] * 800
+
+
+def test_an_encoding_that_shows_too_late_is_asked_for(answers):
+    content = ("area\n" + f"{'north' * 1000}\n" * 1000 + "华东地区\n").encode("gbk")
+    tree = {"area": {"north" * 1000: "north", "华东地区": "east"}}
+    with pytest.raises(tk.TreekitError, match="name its encoding"):
+        answers(content, tree)
+    assert answers(content, tree, encoding="gbk")[-1] == "east"
 
 
 def test_a_workbook_with_a_title_and_other_sheets(tmp_path):

@@ -15,6 +15,8 @@ from treekit.model.naming import name_features, name_list, named_outputs
 from treekit.model.tree import Tree
 
 _FENCED = re.compile(r"\s*+```\w*\n(.*)\n```\s*", re.DOTALL)
+#: UTF-8 and UTF-16 show in the bytes, and are often declared wrongly.
+_XML_ENCODING = re.compile(rb"""(?i)<\?xml [^>]{0,99}encoding=["'](?!utf)([\w.-]+)""")
 _DEFAULTS = ReadOptions()
 
 
@@ -112,7 +114,8 @@ def read_content(content: str | bytes, format: str | None, reading: ReadOptions)
     if isinstance(content, bytes):
         if binary := registry.for_content(content, format):
             return binary.read_bytes(content, reading)
-        content = decode(content, reading.encoding)
+        declared = _XML_ENCODING.match(content)
+        content = decode(content, reading.encoding or (declared and declared[1].decode()))
     if not isinstance(content, str):
         raise TreekitError(f"{show(content)} is not text. Use load for objects and paths.")
     text = str(content).removeprefix("\ufeff")

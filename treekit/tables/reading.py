@@ -21,7 +21,7 @@ from treekit.tables.headers import ROWS_SEARCHED, Clues, best_reading, filled, f
 from treekit.tables.names import loose
 
 _ROWS_AT_ONCE = 1 << 16
-_BYTES_FOR_ENCODING = 1 << 24
+_BYTES_FOR_ENCODING = 1 << 22
 _BYTES_FOR_LAYOUT = 1 << 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF = re.compile(r"(?i)(?:\s|%[^\r\n]*+)*+@relation\b")
@@ -47,7 +47,10 @@ def read_parts(
             elif start in _WORKBOOKS:
                 yield _workbook(stream, clues)
             else:
-                encoding = encoding or encoding_of(stream.read(_BYTES_FOR_ENCODING))
+                # Whole lines, since half a character would rule the right encoding out.
+                encoding = encoding or encoding_of(
+                    stream.read(_BYTES_FOR_ENCODING) + stream.readline()
+                )
                 yield from _text_file(path, encoding, clues)
         except (pa.ArrowException, UnicodeError, LookupError, OSError) as error:
             raise TreekitError(
