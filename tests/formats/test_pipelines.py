@@ -9,9 +9,10 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, VarianceThreshold
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline, make_union
+from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.tree import DecisionTreeClassifier
 
 import treekit as tk
@@ -217,6 +218,53 @@ def test_a_search_and_pandas_output():
         tk.load(search)
     search.fit(table(400, 0), np.arange(400) % 3)
     assert check(search.best_estimator_) == tk.load(search)
+
+
+def test_steps_inside_a_frozen_or_searched_last_step_are_kept():
+    numbers = make_column_transformer((pre.StandardScaler(), ["age", "fare"]))
+    inner = make_pipeline(pre.MinMaxScaler(), DecisionTreeClassifier(max_depth=4, random_state=0))
+    plain = fitted(numbers, last=inner)
+    search = GridSearchCV(GridSearchCV(inner, {}, cv=2), {}, cv=2)
+    frozen = make_pipeline(FrozenEstimator(plain[0]), FrozenEstimator(plain[1]))
+    rows = table(200, 1)
+    for pipeline in (frozen, fitted(numbers, last=search)):
+        assert tk.load(pipeline) == tk.load(plain)
+        assert np.array_equal(tk.predict(pipeline, rows), pipeline.predict(rows))
+
+
+class Flipping(Pipeline):
+    def transform(self, rows):
+        return -super().transform(rows)
+
+    def fit_transform(self, rows, target):
+        return self.fit(rows, target).transform(rows)
+
+
+class Cautious(Pipeline):
+    def predict(self, rows):
+        return self.predict_proba(rows)[:, 1] > 0.9
+
+
+def test_a_pipeline_of_ones_own_is_not_read_as_a_plain_one():
+    numbers, rows = make_column_transformer(("passthrough", ["age", "fare"])), table(200, 1)
+    flipped = fitted(numbers, Flipping([("scale", pre.StandardScaler())]))
+    assert np.array_equal(tk.predict(flipped, rows), flipped.predict(rows))
+    cautious = Cautious(fitted(numbers).steps)
+    assert tk.depth(cautious) == cautious[-1].get_depth()
+    for source in (cautious, make_pipeline("passthrough", cautious)):
+        with pytest.raises(tk.TreekitError, match="Cautious has its own predict"):
+            tk.predict(source, rows)
+
+
+def test_a_sampler_is_left_out():
+    imblearn = pytest.importorskip("imblearn")
+    numbers = make_column_transformer((pre.StandardScaler(), ["age", "fare"]))
+    sampler = imblearn.over_sampling.SMOTE(random_state=0)
+    pipeline = imblearn.pipeline.make_pipeline(
+        numbers, sampler, DecisionTreeClassifier(random_state=0)
+    )
+    pipeline.fit(table(300, 0), np.arange(300) % 4 == 0)
+    assert np.array_equal(tk.load(pipeline).predict(table(200, 1)), pipeline.predict(table(200, 1)))
 
 
 def test_the_tree_speaks_in_the_users_own_terms():

@@ -107,7 +107,7 @@ _PACKAGES = {
     "xgboost": "xgboost",
     "lightgbm": "lightgbm",
 }
-_KNOWN = frozenset({*_PACKAGES, "treekit"})
+_KNOWN = frozenset({*_PACKAGES, "imblearn", "treekit"})
 
 
 @cache
@@ -175,9 +175,9 @@ def _for_type(own: type) -> ModuleType | None:
 
 
 @lru_cache(64)
-def _own_answers(kind: Any) -> str | None:
-    """Name a method by which a subclass of a library's model may answer unlike its trees."""
-    for name in ("predict", "predict_proba", "decision_function"):
+def own_method(kind: Any) -> str | None:
+    """Name a method by which a subclass of a library's model or step may answer unlike it."""
+    for name in ("predict", "predict_proba", "decision_function", "transform"):
         owners = [base.__module__.partition(".")[0] for base in kind.__mro__ if name in vars(base)]
         if not set(owners).isdisjoint(_KNOWN) and owners[0] not in _KNOWN:
             return name
@@ -187,7 +187,7 @@ def _own_answers(kind: Any) -> str | None:
 def check_answers_by_trees(model: Any, options: ReadOptions) -> None:
     """Refuse a model whose answers may not be those of its trees."""
     kind: Any = type(model)
-    if (method := _own_answers(kind)) and not options.measuring:
+    if (method := own_method(kind)) and not options.measuring:
         raise TreekitError(
             f"{kind.__name__} has its own {method}, so its trees may answer differently. To read "
             "just those, give a copy whose __class__ you have set to the library's own."

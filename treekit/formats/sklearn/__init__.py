@@ -21,7 +21,7 @@ _ROWS_A_NODE, _ROWS_A_CALL = 100, 10_000
 
 def from_object(source: Any, options: ReadOptions) -> Model:
     """Return the tree or forest in a fitted estimator, with any preprocessing folded in."""
-    steps, last = _unwrapped(source)
+    steps, last = _unwrapped(source, options)
     model = _read(last, options)
     is_only_measured = options.measuring and not options.fold
     return model if is_only_measured or not steps else _folded(steps, last, model, options)[0]
@@ -41,8 +41,9 @@ def _folded(steps: list[Any], last: Any, model: Model, options: ReadOptions) -> 
     return fold(steps, model, wanted=options.fold and not _is_grown(last))
 
 
-def _unwrapped(source: Any) -> tuple[list[Any], Any]:
+def _unwrapped(source: Any, options: ReadOptions) -> tuple[list[Any], Any]:
     """Return the steps before the last estimator, and that estimator."""
+    registry.check_answers_by_trees(source, options)
     if isinstance(source, BaseDecisionTree):
         return [], source
     from sklearn.pipeline import Pipeline
@@ -50,16 +51,17 @@ def _unwrapped(source: Any) -> tuple[list[Any], Any]:
     from treekit.formats.sklearn.pipelines.tracer import working_steps
 
     if type(source).__name__ == "FrozenEstimator":
-        return _unwrapped(source.estimator)
+        return _unwrapped(source.estimator, options)
     if hasattr(source, "refit") and not hasattr(source, "response_method"):  # A search.
         if source.refit is False:
             raise TreekitError("the search kept no estimator. Fit it with refit=True.")
         trees.check_fitted(source, "best_estimator_")
-        return _unwrapped(source.best_estimator_)
+        return _unwrapped(source.best_estimator_, options)
     if not isinstance(source, Pipeline):
         return [], source
     *steps, last = working_steps(source) or [None]
-    return steps, _unwrapped(last)[1]
+    further, last = _unwrapped(last, options)
+    return steps + further, last
 
 
 def _is_grown(estimator: Any) -> bool:
@@ -68,7 +70,6 @@ def _is_grown(estimator: Any) -> bool:
 
 
 def _read(estimator: Any, options: ReadOptions) -> Model:
-    registry.check_answers_by_trees(estimator, options)
     if _is_grown(estimator):
         trees.check_fitted(estimator, "tree_")
         return estimator.tree_
@@ -112,7 +113,7 @@ def cursor(source: Any, options: ReadOptions) -> Cursor | None:
 
 def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:
     """Return a model and the rows, or else a Pipeline's last model and what its steps give it."""
-    steps, last = _unwrapped(source)
+    steps, last = _unwrapped(source, options)
     model, notes = _kept(source, last, options)
     if not steps:
         return model, rows
@@ -181,6 +182,6 @@ def _as_trained_on(rows: Any, names: Any) -> Any:
         return first
     if hasattr(first, "keys"):
         rows = [dict(row) for row in rows]
-    return pandas.DataFrame(
-        rows, columns=None if first is None or hasattr(first, "keys") else names
-    )[list(names)]
+    is_named = first is None or hasattr(first, "keys")
+    frame = pandas.DataFrame(rows, columns=None if is_named else names)
+    return frame if list(frame.columns) == list(names) else frame[list(names)]

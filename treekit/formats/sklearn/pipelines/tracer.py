@@ -11,8 +11,10 @@ from sklearn import impute, preprocessing
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_selection import SelectorMixin
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
+from treekit.formats.registry import own_method
 from treekit.formats.sklearn.pipelines import discrete, monotone
 from treekit.formats.sklearn.pipelines.traces import Source, Special, Trace, UnfoldableError
 from treekit.model.parts import feature_label
@@ -39,13 +41,23 @@ def working_steps(pipeline: Any) -> list[Any]:
     """Return a Pipeline's steps in order, with nested ones opened and idle ones left out."""
     steps = []
     for _, step in pipeline.steps:
-        step = getattr(step, "best_estimator_", step)
-        if isinstance(step, Pipeline):
+        while type(step) is FrozenEstimator:
+            step = step.estimator
+        if _is_plain_pipeline(step):
             steps += working_steps(step)
-        # A sampler acts in training only.
-        elif step not in (None, "passthrough") and not hasattr(step, "fit_resample"):
+        elif step not in (None, "passthrough") and not _is_sampler(step):
             steps.append(step)
     return steps
+
+
+def _is_plain_pipeline(step: Any) -> bool:
+    kind: Any = type(step)
+    return isinstance(step, Pipeline) and not own_method(kind)
+
+
+def _is_sampler(step: Any) -> bool:
+    """Tell whether a step acts in training only."""
+    return hasattr(step, "fit_resample") and not hasattr(step, "transform")
 
 
 class Tracer:
@@ -87,7 +99,7 @@ class Tracer:
             return traces * (step == "passthrough")
         if type(step) is DictVectorizer and not traces and step.dtype in (np.float64, float):
             return self._records(step)
-        if isinstance(step, Pipeline):
+        if _is_plain_pipeline(step):
             return self._chain(working_steps(step), traces, width)
         if type(step) is FeatureUnion and not step.transformer_weights:
             parts = [part for _, part in step.transformer_list]
