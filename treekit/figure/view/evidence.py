@@ -26,6 +26,8 @@ class Evidence:
         with located("data"):
             ends = end_nodes(tree, table, may_stop=True)
             self._batch = Batch(tree, table)
+        #: The node where each row ends, in the table's order.
+        self.row_ends = ends
         self._order = np.argsort(ends, kind="stable")
         self._ends = ends[self._order]
         self._numbers: dict[int, NDArray[Any]] = {}
