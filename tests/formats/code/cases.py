@@ -130,8 +130,12 @@ def training(rows=150, *, gaps=True):
     )
 
 
+def _loaded(estimator, x, y, **fitting):
+    return tk.load(estimator.set_params(random_state=0).fit(x, y, **fitting))
+
+
 def _fitted(estimator, x, y, **options):
-    model = tk.load(estimator.fit(x, y))
+    model = _loaded(estimator, x, y)
     return Case(model, edges(model), options)
 
 
@@ -155,14 +159,14 @@ def _thresholds():
     large = [sign * 2**60 + step for sign in (1, -1) for step in (-300, -128, -127, -1, 0, 1, 200)]
     yield "large integer", Case(steps([-(2.0**60), 2.0**60]), pa.table({"v": large}))
     x, y, labels = training()
-    yield "float32 source", (case := _fitted(DecisionTreeClassifier(random_state=0), x, labels))
+    yield "float32 source", (case := _fitted(DecisionTreeClassifier(), x, labels))
     narrow = pa.schema([(name, pa.float32()) for name in x])
     yield "float32 source, real", case._replace(table=case.table.cast(narrow))
     yield (
         "tree's probability",
         _fitted(DecisionTreeClassifier(max_depth=3), x, labels, probability="mid"),
     )
-    yield "unnamed", _fitted(DecisionTreeRegressor(max_depth=4, random_state=0), x.to_numpy(), y)
+    yield "unnamed", _fitted(DecisionTreeRegressor(max_depth=4), x.to_numpy(), y)
     yield "two numbers", _fitted(DecisionTreeRegressor(max_depth=3), x, np.c_[y, y / 3e9])
     yield "two labels", _fitted(DecisionTreeClassifier(max_depth=3), x, np.c_[labels, labels[::-1]])
 
@@ -345,24 +349,22 @@ def _forests():
     # Few pure leaves make ties common.
     yield (
         "random forest",
-        (case := _fitted(ensemble.RandomForestClassifier(4, random_state=0), x[:40], labels[:40])),
+        (case := _fitted(ensemble.RandomForestClassifier(4), x[:40], labels[:40])),
     )
     yield "forest's probability", case._replace(options={"probability": "高"})
-    several = ensemble.ExtraTreesRegressor(3, max_depth=2, random_state=0)
+    several = ensemble.ExtraTreesRegressor(3, max_depth=2)
     yield "forest of two numbers", (case := _fitted(several, x, np.c_[y, -y]))
     yield "second output", case._replace(options={"output": 1})
     yield (
         "forest of two labels",
-        _fitted(
-            ensemble.RandomForestClassifier(2, max_depth=2, random_state=0), x, np.c_[y > 0, y > 1]
-        ),
+        _fitted(ensemble.RandomForestClassifier(2, max_depth=2), x, np.c_[y > 0, y > 1]),
     )
     x, y, labels = training(gaps=False)
     yield (
         "boosted classes",
         (
             case := _fitted(
-                ensemble.GradientBoostingClassifier(n_estimators=3, max_depth=2, random_state=0),
+                ensemble.GradientBoostingClassifier(n_estimators=3, max_depth=2),
                 x,
                 labels,
             )
@@ -373,7 +375,7 @@ def _forests():
         "boosted truth",
         (
             case := _fitted(
-                ensemble.GradientBoostingClassifier(n_estimators=4, max_depth=2, random_state=0),
+                ensemble.GradientBoostingClassifier(n_estimators=4, max_depth=2),
                 x,
                 y > 0,
             )
@@ -429,11 +431,9 @@ def _boosters():
         ),
     }
     for name, (estimator, x, y) in each.items():
-        model = tk.load(estimator.fit(x, y))
+        model = _loaded(estimator, x, y)
         yield name, Case(model, edges(model, **(words if x is table else {})))
-    model = tk.load(
-        LGBMRegressor(n_estimators=3, **quiet).fit(rows, signal, categorical_feature=[3])
-    )
+    model = _loaded(LGBMRegressor(n_estimators=3, **quiet), rows, signal, categorical_feature=[3])
     codes = {model.feature_names[3]: [*np.arange(-1.5, 42, 0.5), NAN, None]}
     yield "LightGBM's codes", Case(model, edges(model, **codes))
 

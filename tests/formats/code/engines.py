@@ -28,17 +28,16 @@ def _numbered(table):
     return table.append_column("row number", pa.array(range(len(table))))
 
 
-def _create(table, type_of):
+def _create(table, collation):
+    def declared(kind):
+        if pa.types.is_decimal(kind):
+            return f"DECIMAL({kind.precision}, {kind.scale})"
+        return POSTGRESQL_TYPES[str(kind)] + f" COLLATE {collation}" * (kind == pa.string())
+
     columns = (
-        f""""{part.name.replace('"', '""')}" {type_of(part.type)}""" for part in table.schema
+        f""""{part.name.replace('"', '""')}" {declared(part.type)}""" for part in table.schema
     )
     return f"CREATE TABLE samples ({', '.join(columns)})"
-
-
-def _declared(kind):
-    if pa.types.is_decimal(kind):
-        return f"DECIMAL({kind.precision}, {kind.scale})"
-    return POSTGRESQL_TYPES[str(kind)]
 
 
 def _records(table):
@@ -51,14 +50,14 @@ def _query(expression):
 
 @contextmanager
 def sqlite():
-    def run(expression, table):
+    def run(expression, table, *, any_case=False):
         table = _numbered(table)
         for at, part in enumerate(table.schema):
             if pa.types.is_decimal(part.type):  # SQLite stores these as floats.
                 floats = [None if v is None else float(v) for v in table[at].to_pylist()]
                 table = table.set_column(at, part.name, pa.array(floats, pa.float64()))
         with closing(sqlite3.connect(":memory:")) as connection:
-            connection.execute(_create(table, _declared))
+            connection.execute(_create(table, "NOCASE" if any_case else "BINARY"))
             marks = ", ".join("?" * table.num_columns)
             connection.executemany(f"INSERT INTO samples VALUES ({marks})", _records(table))
             return [answer for (answer,) in connection.execute(_query(expression))]
@@ -70,7 +69,8 @@ def sqlite():
 def duckdb():
     import duckdb
 
-    def run(expression, table):
+    def run(expression, table, *, any_case=False):
+        connection.execute(f"SET default_collation = '{'NOCASE' * any_case}'")
         connection.register("samples", _numbered(table))
         return [answer for (answer,) in connection.execute(_query(expression)).fetchall()]
 
@@ -111,10 +111,13 @@ def postgresql_server(pg_ctl):
 
 @contextmanager
 def postgresql(pg_ctl):
-    def run(expression, table):
+    def run(expression, table, *, any_case=False):
         table = _numbered(table)
         with connection.transaction(force_rollback=True):
-            connection.execute(_create(table, _declared))
+            if any_case:
+                rules = "provider = icu, locale = 'und-u-ks-level2', deterministic = false"
+                connection.execute(f"CREATE COLLATION any_case ({rules})")
+            connection.execute(_create(table, "any_case" if any_case else '"default"'))
             with connection.cursor().copy("COPY samples FROM STDIN") as copy:
                 for record in _records(table):
                     copy.write_row(record)

@@ -125,7 +125,9 @@ def test_unnamed_features(run):
 
 def test_absent_keys_of_a_dict_vectorizer(run):
     records = [{"constructor": 1}, {"city": "a"}, {"city": "b", "__proto__": 2}, {"city": "b"}, {}]
-    model = make_pipeline(DictVectorizer(), DecisionTreeClassifier()).fit(records, list("pqrst"))
+    model = make_pipeline(DictVectorizer(), DecisionTreeClassifier(random_state=0)).fit(
+        records, list("pqrst")
+    )
     rows = [*records, {"city": "new"}, {"constructor": None}, {"constructor": math.nan}]
     check(run, [(tk.load(model), rows)])
     assert run([(model, [*records, {"city=a": 1}], {})]) == [[*"pqrst", None]]

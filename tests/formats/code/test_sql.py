@@ -228,6 +228,16 @@ def test_the_expressions_own_names_hide_no_column(engine):
     check(engine, Case(tk.load(case.model, feature_names=names), case.table.rename_columns(names)))
 
 
+@pytest.mark.parametrize("name", ["awkward text", "mixed categories, text", "XGBoost, 3 classes"])
+def test_a_collation_that_ignores_letter_case_changes_no_answer(engine, name):
+    dialect, run = engine
+    case = all_cases()[name]
+    rows = case.table.to_pylist()
+    rows += [{k: v.swapcase() if type(v) is str else v for k, v in row.items()} for row in rows]
+    case = case._replace(table=pa.Table.from_pylist(rows))
+    case.check(run(tk.dumps(case.model, "sql", dialect=dialect), case.table, any_case=True))
+
+
 def test_sqlite_ignores_a_columns_collation_and_a_column_called_true():
     tree = tk.load({"c": {"a": {"v": {"<= 1 or missing": "low", "> 1": "high"}}}})
     connection = sqlite3.connect(":memory:")

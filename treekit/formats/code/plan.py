@@ -14,7 +14,6 @@ from treekit.formats.code.conditions import (
     Compare,
     Condition,
     Missing,
-    Not,
     Question,
     joined,
     negated,
@@ -91,16 +90,11 @@ class Plan:
                 sides[node] = self._add_split(node)
                 continue
             test = Compare(feature, "<=", bound) if tree.float32 else up_to(feature, bound)
+            if gaps_low:  # A missing value fails every comparison, so its side is the second.
+                test, low, high = test.opposite(), high, low
             sides[node] = len(forks)
-            forks.append(
-                Fork(
-                    (feature, False),
-                    Not(test.opposite()) if gaps_low else test,
-                    sides[low],
-                    sides[high],
-                    None if gaps_low or gaps_high else ~node,
-                )
-            )
+            unrouted = None if gaps_low or gaps_high else ~node
+            forks.append(Fork((feature, False), test, sides[low], sides[high], unrouted))
 
     def _add_split(self, node: int) -> int:
         """Add the forks of any split, and return the first."""

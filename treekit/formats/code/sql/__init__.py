@@ -33,8 +33,8 @@ def write(
     >>> import treekit
     >>> print(write(treekit.load({"wind": {"weak": "play", "strong": "rest"}}), dialect="duckdb"))
     CASE
-      WHEN "wind"::VARCHAR = 'weak' THEN 'play'
-      WHEN "wind"::VARCHAR = 'strong' THEN 'rest'
+      WHEN "wind"::VARCHAR COLLATE "binary" = 'weak' THEN 'play'
+      WHEN "wind"::VARCHAR COLLATE "binary" = 'strong' THEN 'rest'
       ELSE NULL
     END
     """

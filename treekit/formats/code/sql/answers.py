@@ -45,8 +45,6 @@ class Answers:
         """Write the answers of all outputs as one value."""
         if len(outputs) == 1:
             return outputs[0]
-        if (
-            self._are_numbers and self._dialect.variant is None
-        ):  # SQLite's JSON would keep only 15 digits.
+        if self._are_numbers and self._dialect.title == "SQLite":  # Its JSON keeps only 15 digits.
             outputs = [f"json(printf('%!.18e', {output}))" for output in outputs]
         return self._dialect.array.format(", ".join(outputs))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from treekit.errors import TreekitError, show
@@ -40,6 +40,7 @@ class Dialect:
     is_nan: str | None
     #: A column holds something that is neither a number nor missing. Without it, the cast raises.
     is_not_number: str | None
+    #: A column as text that equals only itself, whatever the column's collation.
     as_text: str
     is_text: str
     #: Of text: it is all spaces.
@@ -61,6 +62,15 @@ class Dialect:
     #: Goes around an expression with many tests.
     around_large: str = "{0}"
     most_forks: int
+
+    def array_of(self, values: Iterable[str]) -> str:
+        """Write an array with one value to a line."""
+        return self.array.format(",\n".join(values))
+
+    def with_array(self, array: str, name: str, body: str) -> str:
+        """Write `body`, in which an array has a name. The engine must have `let`."""
+        assert self.let
+        return self.let.format(array=array, name=name, body=body)
 
 
 def _exponent(number: float) -> str:
@@ -159,7 +169,7 @@ DIALECTS = {
             "typeof({0}) <> 'DOUBLE' AND TRY_CAST({0} AS DOUBLE) IS NULL AND "
             "trim({0}::VARCHAR) <> ''"
         ),
-        as_text="{0}::VARCHAR",
+        as_text='{0}::VARCHAR COLLATE "binary"',
         is_text="typeof({0}) SIMILAR TO 'VARCHAR.*|ENUM(?s:.*)'",
         is_blank=r"{} SIMILAR TO '[\t-\r\x1c- \x85\pZ]*'",
         spelled_number="TRY_CAST({0} AS DOUBLE)",
@@ -183,14 +193,14 @@ DIALECTS = {
         as_number="{0}::float8",
         is_nan="{0}::float8 = 'NaN'",
         is_not_number=None,
-        as_text="{0}::text",
+        as_text='{0}::text COLLATE "C"',
         is_text=(
             "pg_typeof({0}) <> ALL ('{{int2,int4,int8,numeric,float4,float8,bool}}'::regtype[])"
         ),
         is_blank=f"{{}} ~ E'^[{_SPACE_RANGES}]*$'",
         spelled_number=(
             "CASE WHEN pg_typeof({0}) = 'real'::regtype THEN {0}::text::real::float8 "
-            f"WHEN {{0}}::text ~ '{_NUMBER}' THEN {{0}}::text::float8 "
+            f"WHEN {{0}}::text COLLATE \"C\" ~ '{_NUMBER}' THEN {{0}}::text::float8 "
             "WHEN pg_typeof({0}) = 'bool'::regtype THEN {0}::text::bool::int END"
         ),
         fold_sum=(

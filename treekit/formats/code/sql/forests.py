@@ -56,10 +56,8 @@ class ForestWriter:
         for number in range(len(stages), 0, -1):
             body = self._let(number, stages[number - 1], body)
         body = f"CASE\n{gaps}  ELSE {body}\nEND"
-        if dialect.let and adds_arrays(sums, dialect):
-            return dialect.let.format(
-                array=self._adder.together(), name=f"{self._prefix}s0", body=body
-            )
+        if adds_arrays(sums, dialect):
+            return dialect.with_array(self._adder.together(), f"{self._prefix}s0", body)
         return self._let(0, [self._adder.score(at) for at in range(count)], body)
 
     def _names(self, stage: int, count: int) -> list[str]:
@@ -72,8 +70,7 @@ class ForestWriter:
         """Write `body`, in which the values go by their stage's names."""
         dialect = self._dialect
         if dialect.let:
-            array = dialect.array.format(",\n".join(values))
-            return dialect.let.format(array=array, name=f"{self._prefix}s{stage}", body=body)
+            return dialect.with_array(dialect.array_of(values), f"{self._prefix}s{stage}", body)
         names = self._names(stage, len(values))
         return subquery(body, list(zip(values, names, strict=True)), dialect)
 

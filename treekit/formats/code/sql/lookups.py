@@ -6,14 +6,16 @@ Wherever a row has no answer, its place in the arrays is NULL.
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from treekit.formats.code.conditions import Compare, Missing, Not
+from treekit.formats.code.conditions import Compare, Not
 from treekit.formats.code.plan import Fork, Plan
 from treekit.formats.code.recipe import Recipe
 from treekit.formats.code.sql.answers import Answers
 from treekit.formats.code.sql.columns import Columns, stands_for_several_integers
+from treekit.formats.code.sql.dialects import DIALECTS
 
+_SPARK = DIALECTS["spark"]
 #: A tree's plan, and what each of its nodes gives.
 _Member = tuple[Plan, Sequence[Any]]
 
@@ -24,14 +26,13 @@ def _array(numbers: Iterable[Any], kind: str) -> str:
     return f"TRY_CAST(split('{text}', ',') AS ARRAY<{kind}>)"
 
 
-def _as_bound(fork: Fork) -> Compare | None:
-    """Return the comparison that a fork makes of any number that is not missing, if it is one."""
-    condition = fork.condition
-    if type(condition) is Not and type(condition.condition) is Compare:
-        condition = condition.condition.opposite()
-    if type(condition) is not Compare or condition.sign[0] != "<":
-        return None
-    return None if stands_for_several_integers(condition.number) else condition
+class _Test(NamedTuple):
+    """A fork as the place of an input, a bound, and the sides up to that bound and above it."""
+
+    place: int
+    bound: float
+    low: int
+    high: int
 
 
 class Lookups:
@@ -45,24 +46,29 @@ class Lookups:
             plan: [self._test(fork, columns) for fork in plan.forks] for plan in recipe.plans
         }
 
-    def _test(self, fork: Fork, columns: Columns) -> tuple[int, float]:
-        """Return the place of a fork's input, and the last number that means yes."""
-        if compare := _as_bound(fork):
-            text, bound = columns.number_or_null(compare.feature), compare.number
-            bound = bound if compare.sign == "<=" else math.nextafter(bound, -math.inf)
-            if fork.unrouted is None:  # Spark puts NaN above all numbers.
-                gap = "-Infinity" if type(fork.condition) is Not else "NaN"
+    def _test(self, fork: Fork, columns: Columns) -> _Test:
+        asked, condition, yes, no, unrouted = fork
+        if type(condition) is Not:
+            condition, yes, no = condition.condition, no, yes
+        if type(condition) is Compare and not stands_for_several_integers(condition.number):
+            # A missing number must fail the comparison, and Spark puts NaN above all numbers.
+            gap = "NaN"
+            if condition.sign[0] == ">":
+                condition, yes, no, gap = condition.opposite(), no, yes, "-Infinity"
+            feature, sign, bound = condition
+            bound = bound if sign == "<=" else math.nextafter(bound, -math.inf)
+            text = columns.number_or_null(feature)
+            if unrouted is None:
                 text = f"coalesce({text}, double('{gap}'))"
         else:
-            text, bound = f"if({columns.condition(fork.condition)}, 0e0, 1e0)", 0.5
-            if fork.unrouted is not None:
-                text = f"if({columns.condition(Missing(fork.asked[0]))}, NULL, {text})"
-        return self.inputs.setdefault(text, len(self.inputs)), bound
+            text, bound = f"if({columns.condition(condition)}, 0e0, 1e0)", 0.5
+            if unrouted is not None:
+                text = f"if({columns.missing(asked[0])}, NULL, {text})"
+        return _Test(self.inputs.setdefault(text, len(self.inputs)), bound, yes, no)
 
     def around(self, value: str) -> str:
         """Give a value that this object wrote its inputs."""
-        inputs = ",\n".join(self.inputs)
-        return f"transform(array(array({inputs})), {self._prefix}x -> {value})[0]"
+        return _SPARK.with_array(_SPARK.array_of(self.inputs), f"{self._prefix}x", value)
 
     def tree(self, answers: Answers) -> str:
         """Write a lone tree's answer."""
@@ -109,7 +115,7 @@ class Lookups:
     def _walk(self, members: Sequence[_Member]) -> tuple[str, list[Any]]:
         """Write an array of each tree's end, as a place in the list of what the ends give."""
         found: dict[str, tuple[int, Any]] = {}
-        tests: list[tuple[int, float]] = []
+        tests: list[_Test] = []
         targets: list[int | None] = []
         roots = []
 
@@ -124,12 +130,13 @@ class Lookups:
 
         for plan, gives in members:
             roots.append(target(plan.root, gives))
-            targets += [target(side, gives) for fork in plan.forks for side in (fork.yes, fork.no)]
-            tests += self._tests[plan]
+            own = self._tests[plan]
+            targets += [target(side, gives) for test in own for side in (test.low, test.high)]
+            tests += own
         depths = _array((plan.depth for plan, _ in members), "INT")
         inputs, root, tree, at, step = (self._prefix + letter for letter in "xrtni")
-        value = f"{inputs}[{_array((place for place, _ in tests), 'INT')}[{at}]]"
-        way = f"int({value}\n> {_array((bound for _, bound in tests), 'DOUBLE')}[{at}])"
+        value = f"{inputs}[{_array((test.place for test in tests), 'INT')}[{at}]]"
+        way = f"int({value}\n> {_array((test.bound for test in tests), 'DOUBLE')}[{at}])"
         return (
             f"transform({_array(roots, 'INT')}, ({root}, {tree}) -> ~aggregate(\n"
             f"array_repeat(0, {depths}[{tree}]), {root},\n"
