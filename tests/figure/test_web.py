@@ -14,6 +14,7 @@ from sklearn.datasets import make_classification
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treekit as tk
+from tests.decisions import PRODUCT
 from tests.trees import AWKWARD_LABELS, FISH, WEATHER, chain, dicts, edge_rows, imported, samples
 
 ATTACK = '</script><img src=x onerror="window.hit=1"><!-- $& {} \u2028'
@@ -227,6 +228,14 @@ def test_mermaid_shows_every_label_as_it_is(visit):
     assert [text.replace(" ", "") for text in shown] == [text.replace(" ", "") for text in labels]
     page.evaluate(draw, tk.dumps(chain(3000), "mermaid"))
     expect(page.locator("#chart")).to_contain_text("more rules")
+    page.evaluate(draw, tk.dumps(PRODUCT, "mermaid"))
+    expect(page.locator("#chart")).to_contain_text("Rejected")
+
+
+def test_the_tip_joins_separate_stretches_with_or(visit):
+    page = visit(tk.draw({"a": {"<= 1 or > 3": "out", "(1, 3]": "in"}}).to_html())
+    page.get_by_role("treeitem", name="out").hover()
+    expect(page.locator(".tk-tip")).to_contain_text("Exact: a ≤ 1 or > 3")
 
 
 @settings(max_examples=15)

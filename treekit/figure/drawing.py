@@ -184,6 +184,8 @@ class Drawing:
             self.view.tree.leaf_count > _MOST_RULES_IN_NOTEBOOK
             and self.view.options.max_depth is None
         )
+        if self.view.options.paginate:
+            return svg.paint(self.scenes()[0], self.view, self._title, self.view.words.figure)
         return self._svg(self._page or (Page(720, 900) if large else None))
 
     def __repr__(self) -> str:

@@ -18,8 +18,8 @@ _CLEAR = 2.0
 def classic_texts(sheet: Sheet, items: Sequence[Item]) -> tuple[Column, Column]:
     """Set the texts of the boxes and of the branches. Nothing is shortened."""
     view, size = sheet.view, sheet.density.question + sheet.density.roomy
-    names = [item.question or view.outcomes.text(item) for item in items]
-    missing = f"\n{view.words.or_missing[:-1]}"
+    names = [item.question or view.outcomes.text(item, "\n") for item in items]
+    missing = f"\n{view.words.or_missing}"
     branches = [item.branch + missing if item.or_missing else item.branch for item in items]
     columns = Column(sheet.type, names, size), Column(sheet.type, branches, max(size - 1, 8))
     marked, usual = (

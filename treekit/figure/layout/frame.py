@@ -100,9 +100,7 @@ def notes(sheet: Sheet, root: Item, width: float, *, on_page: bool, source: bool
         texts.append(
             f"[{number}] {' '.join((text[:_LONGEST_FOOTNOTE] + '…' if cut else text).split())}"
         )
-    texts.append(
-        captions.sentences([captions.missing_note(view, root), captions.source_note(view) * source])
-    )
+    texts.append((captions.notes if source else captions.missing_note)(view, root))
     return stacked(
         [
             text_block(sheet.type.wrapped(text, SMALL, width), sheet.theme.secondary)

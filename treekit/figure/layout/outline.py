@@ -83,7 +83,7 @@ def _condition(sheet: Sheet, parent: Item, item: Item, width: float) -> tuple[Pa
     """Set the feature and its answer side by side, sharing a width."""
     words, setter = sheet.view.words, sheet.type
     name = words.condition.format(parent.question, "").strip()
-    answer = f"{item.branch} {words.or_missing}" if item.or_missing else item.branch
+    answer = f"{item.branch} {words.or_missing_noted}" if item.or_missing else item.branch
     width = max(width, _LEAST_TEXT * 0.6) - 3
     share = max(width / 2, width - setter.ruler.width(answer, SMALL, item.marked))
     first = setter.name(name, SMALL, share, True, stretch=1)

@@ -80,7 +80,7 @@ def _folds(view: View, fitted: Fitted, above: Conditions) -> list[tuple[Item, It
     items, parents, _ = preorder(fitted.root)
     conditions = [above]
     for item, parent in zip(items[1:], parents[1:], strict=True):
-        answer = f"{item.branch} {view.words.or_missing[:-1]}" if item.or_missing else item.branch
+        answer = f"{item.branch} {view.words.or_missing}" if item.or_missing else item.branch
         own = [view.words.condition.format(items[parent].question, answer)] * (
             item.node != items[parent].node
         )

@@ -10,6 +10,7 @@ from treekit.figure.fonts import Ruler
 from treekit.figure.layout.columns import Column
 from treekit.figure.layout.typesetting import Paragraph, Typesetter
 from treekit.figure.scene import Scene
+from treekit.figure.view import captions
 from treekit.figure.view.items import Item
 from treekit.figure.view.outcomes import Outcome
 from treekit.figure.view.view import View
@@ -117,14 +118,7 @@ class Sheet:
 
     def training_counts(self, items: Sequence[Item]) -> Column:
         """Set what the training data showed, where there is no table to give it columns."""
-        view, texts = self.view, [""] * len(items)
-        if view.training:
-            each = (
-                (view.training.percent(item), view.counted(item.training or 0)) for item in items
-            )
-            clauses = (view.words.clause.join(filter(None, parts)) for parts in each)
-            texts = list(map(view.words.in_training.format, clauses))
-        return Column(self.type, texts, SMALL)
+        return Column(self.type, [captions.in_training(self.view, item) for item in items], SMALL)
 
     def cells(self, items: Sequence[Item]) -> list[Cells]:
         """Set the text of each output of some rules and folds."""
@@ -162,5 +156,5 @@ class Sheet:
 
     def or_missing(self, items: Sequence[Item]) -> Column:
         """Set the notes that missing values follow a line."""
-        note = self.view.words.or_missing
+        note = self.view.words.or_missing_noted
         return Column(self.type, [note if item.or_missing else "" for item in items], SMALL)

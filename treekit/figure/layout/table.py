@@ -11,9 +11,7 @@ from treekit.figure.layout.sheet import SMALL, Cells, Sheet
 from treekit.figure.layout.typesetting import Paragraph
 from treekit.figure.scene import Box, Scene
 from treekit.figure.view.items import Item
-from treekit.figure.view.numbers import measure
-from treekit.figure.view.view import count_text
-from treekit.figure.view.wording import by_number
+from treekit.figure.view.numbers import count_text, measure
 
 
 class _Output(NamedTuple):
@@ -59,11 +57,7 @@ class Table:
 
     def _add_output(self, output: int, cells: Cells) -> _Output:
         sheet, view, left = self._sheet, self._sheet.view, self.width + self._gap
-        title = view.words.prediction
-        if (outputs := len(view.tree.outputs)) > 1:
-            is_named = len(view.target_names) == outputs
-            title = view.target_names[output] if is_named else view.words.output.format(output + 1)
-        heading = sheet.type.name(title, SMALL, 70, True)
+        heading = sheet.type.name(view.output_headings[output], SMALL, 70, True)
         self._headings.append((heading, left, 0))
         own, notes = cells.prediction.widths, cells.note.widths
         widths = own + notes + 4 * (notes > 0) if self._inline else np.maximum(own, notes)
@@ -89,10 +83,7 @@ class Table:
         self._numbers.append((column, self.width))
 
     def _add_counts(self, counts: list[Any]) -> None:
-        view = self._sheet.view
-        has_noun = view.options.noun and view.words.noun.isascii()
-        title = by_number(view.noun, 2) if has_noun else view.words.count_heading
-        self._add_numbers(title[0].upper() + title[1:], list(map(count_text, counts)))
+        self._add_numbers(self._sheet.view.count_heading, list(map(count_text, counts)))
 
     def _add_comparison(self, items: Sequence[Item]) -> None:
         """Add the data's counts and the training counts, each under a heading of its own."""

@@ -99,7 +99,7 @@ def _edges(sheet: Sheet, items: list[Item]) -> list[str]:
     (thinned,) = numerals(np.maximum(widths * _THINNING, np.minimum(widths, 2)))
     pairs = zip(all_quoted(answers, " "), thinned, strict=True)
     edges = [f"label={label} penwidth={width}" for label, width in pairs]
-    missing = markup(sheet.type.line(sheet.view.words.or_missing, SMALL), theme.secondary)
+    missing = markup(sheet.type.line(sheet.view.words.or_missing_noted, SMALL), theme.secondary)
     for at in padded:
         text = markup(answers[at]) + f"<BR/>{missing}" * items[at].or_missing
         colour = theme.text if items[at].marked else theme.edge
@@ -157,7 +157,7 @@ def _caption(sheet: Sheet, root: Item) -> str:
     if not view.is_classic:
         legend = [captions.thickness(view), "" if view.outcomes.axes else captions.marks(view)]
         legend += [words.likelihoods] * bool(view.analysis)
-        notes = [*legend, captions.missing_note(view, root), captions.source_note(view)]
+        notes = [*legend, captions.notes(view, root)]
         texts += [(captions.path_sentence(view), 9, True), (captions.sentences(notes), 8, False)]
         texts += [(f"[{number}] {text}", 8, False) for text, number in sheet.type.footnotes.items()]
     cells = [

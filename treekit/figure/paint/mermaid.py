@@ -2,13 +2,18 @@
 
 import re
 
+from treekit.figure.view import captions
+from treekit.figure.view.analysis import Analysis
 from treekit.figure.view.colours import ink_on
 from treekit.figure.view.folding import fold, openings
 from treekit.figure.view.items import Item, preorder
 from treekit.figure.view.view import View
+from treekit.model.parts import Kind
 
 #: Unless a site raises them, Mermaid refuses more than 500 edges or 50,000 characters.
 _MOST_ITEMS, _MOST_CHARACTERS = 400, 50_000
+#: There are no footnotes, so a list of categories is written out if it has no more characters.
+_LONGEST_LIST = 300
 _NOT_PLAIN = re.compile(r"[^\w .,≤≥–()+/?!-]|_")
 
 
@@ -40,23 +45,44 @@ def _label(*lines: str) -> str:
 
 
 def _flowchart(view: View, root: Item) -> str:
-    items, parents, _ = preorder(root)
+    (items, parents, _), analysis = preorder(root), view.analysis
     lines = [f"flowchart {'TB' if view.options.top_down else 'LR'}"]
     fills: dict[str, list[str]] = {}
     for at, (item, parent) in enumerate(zip(items, parents, strict=True)):
-        count = "" if item.count is None else view.counted(item.count)
-        if item.children:
-            shape = f"[{_label(item.question, count)}]"
-        else:
-            outcomes = view.outcomes.of(item)
-            answer = view.words.comma.join(filter(None, (outcome.text for outcome in outcomes)))
-            facts = view.words.comma.join(filter(None, (*(o.percent for o in outcomes), count)))
-            shape = f"({_label(answer if item.folded else f'#{item.rule} {answer}', facts)})"
-            fills.setdefault(outcomes[0].colour, []).append(f"n{at}")
-        branch = _label(item.branch, view.words.or_missing.rstrip("*") * item.or_missing)
-        edge = f"n{parent} {'===' if item.marked else '---'}|{branch}| " if at else ""
-        lines.append(f"  {edge}n{at}{shape}")
+        if not item.children:
+            fills.setdefault(view.outcomes.of(item)[0].colour, []).append(f"n{at}")
+        shape = _stop(view, analysis, item) if analysis else _box(view, item)
+        lines.append(f"  n{parent} {_link(view, item)} n{at}{shape}" if at else f"  n0{shape}")
     for number, (fill, nodes) in enumerate(fills.items()):
         lines.append(f"  classDef c{number} fill:{fill},stroke:{fill},color:{ink_on(fill)}")
         lines.append(f"  class {','.join(nodes)} c{number}")
     return "\n".join(lines) + "\n"
+
+
+def _link(view: View, item: Item) -> str:
+    text = item.branch_in_full if 0 < len(item.branch_in_full) <= _LONGEST_LIST else item.branch
+    line, more = "===" if item.marked else "---", view.words.or_missing * item.or_missing
+    if view.analysis:
+        more = view.analysis.pooled_terms(item) if item.pooled else ""
+        if view.analysis.is_rejected(item):
+            line, more = "-.-", view.words.rejected
+    return f"{line}|{_label(text, more)}|"
+
+
+def _box(view: View, item: Item) -> str:
+    if item.children:
+        return f"[{_label(item.question, captions.figures(view, item))}]"
+    answer, words = view.outcomes.text(item), view.words
+    note = words.clause.join(filter(None, (outcome.note for outcome in view.outcomes.of(item))))
+    head = answer if item.folded else words.condition.format(f"#{item.rule}", answer)
+    return f"({_label(head, captions.figures(view, item), note, captions.in_training(view, item))})"
+
+
+def _stop(view: View, analysis: Analysis, item: Item) -> str:
+    """Write a node of decision analysis, with its expected value."""
+    value = "" if item.pooled else analysis.value(item.node)
+    if item.children:
+        label = _label(item.question, value)
+        return f"(({label}))" if analysis.kinds[item.node] == Kind.CHANCE else f"[{label}]"
+    name = view.outcomes.text(item) if item.folded else analysis.name(item.node)
+    return f"({_label(name, value, analysis.chance(item))})"

@@ -1,5 +1,6 @@
 """What a figure says about decisions, chances and payoffs."""
 
+import math
 from functools import cached_property
 
 from treekit.edit.amounts import amount_text, chance_text
@@ -53,9 +54,20 @@ class Analysis:
         """Return a node's expected value, which at an end is the total on its path."""
         return amount_text(self.solution.value[node])
 
-    def chance(self, node: int) -> str:
-        """Return the chance of coming to a node, if the best policy can lead there."""
-        return chance_text(self.solution.chance[node]) if self.solution.followed[node] else ""
+    def chance(self, item: Item) -> str:
+        """Return the chance of coming to an item, if the best policy can lead there."""
+        followed = [node for node in item.pooled or (item.node,) if self.solution.followed[node]]
+        total = min(math.fsum(self.solution.chance[node] for node in followed), 1)
+        return chance_text(total) if followed else ""
+
+    def is_rejected(self, item: Item) -> bool:
+        """Tell whether the branch to an item, or each that it stands for, is a worse option."""
+        return all(self.solution.rejected[node] for node in item.pooled or (item.node,))
+
+    def pooled_terms(self, item: Item) -> str:
+        """Return the probability of all the branches in a fold of several, if they have any."""
+        total = math.fsum(self._tree.probability.item(node) for node in item.pooled)
+        return chance_text(min(total, 1)) if total == total else ""
 
     def write(self, item: Item) -> None:
         """Word an item for those who show it as they would a question or a rule."""

@@ -1,7 +1,7 @@
 """Which splits are joined into one, and what is written on each branch."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -32,6 +32,10 @@ class Links(NamedTuple):
     missing: list[bool]
     #: The lower stretches of each branch that takes several.
     further: dict[int, list[tuple[float, float]]]
+
+    def stretches(self, node: int) -> list[tuple[float, float]]:
+        """Return the `low` and `high` of each stretch of numbers that a branch takes."""
+        return [*self.further.get(node, ()), (self.low[node], self.high[node])]
 
 
 def join_splits(tree: Tree, *, join: bool, max_depth: int | None) -> Links:
@@ -89,11 +93,10 @@ class BranchWriter:
     def numeric(self, node: int, feature: int, words: Words) -> str:
         """Write a numeric branch; the text is empty if no number takes it."""
         links = self._links
-        last = self._stretch(links.low[node], links.high[node], feature, words)
         if node not in links.further:
-            return last
-        texts = [self._stretch(*stretch, feature, words) for stretch in links.further[node]]
-        return reduce(words.either.format, [*texts, last])
+            return self._stretch(links.low[node], links.high[node], feature, words)
+        texts = [self._stretch(*stretch, feature, words) for stretch in links.stretches(node)]
+        return reduce(words.either.format, texts)
 
     def _stretch(self, low: float, high: float, feature: int, words: Words) -> str:
         if low >= high:
@@ -120,17 +123,16 @@ class BranchWriter:
         tree, reach = self._tree, self._reach[node]
         feature = tree.feature.item(tree.parent[node])
         own = tree.categories[node] or ()
-        names = _names(reach.possible(own))
+        names = list(map(category_text, reach.possible(own)))
         if self._takes_unlisted(node, feature):
             names.append(words.any_other if names or self._lists_any(feature) else words.any_number)
         if len(names) <= _CATEGORIES_LISTED or not shorten:
-            return _either(names, words), ""
+            return any_of(names, words), ""
         rest = self._sibling_categories(node)
         if rest is not None and 0 < len(rest) < _CATEGORIES_LISTED + 1:
-            return words.any_except.format(words.comma.join(_names(rest))), ""
-        return words.and_more.format(words.comma.join(names[:2]), len(names) - 2), _either(
-            names, words
-        )
+            return words.any_except.format(words.comma.join(map(category_text, rest))), ""
+        short = words.and_more.format(words.comma.join(names[:2]), len(names) - 2)
+        return short, any_of(names, words)
 
     def _takes_unlisted(self, node: int, feature: int) -> bool:
         """Tell whether a branch has to say that it takes categories beyond its own list."""
@@ -152,16 +154,16 @@ class BranchWriter:
         return self._reach[sibling].possible(tree.categories[sibling] or ())
 
 
-def _names(categories: list[Category]) -> list[str]:
-    return [grouped(value) if type(value) is float else visible(value) for value in categories]
+def category_text(category: object) -> str:
+    """Write a category, or a value that is to be compared with categories."""
+    return grouped(category) if type(category) is float else visible(category)
 
 
-def _either(names: list[str], words: Words) -> str:
-    return (
-        words.either.format(words.comma.join(names[:-1]), names[-1])
-        if len(names) > 1
-        else "".join(names)
-    )
+def any_of(names: Sequence[str], words: Words) -> str:
+    """List alternatives."""
+    if len(names) < 2:
+        return "".join(names)
+    return words.either.format(words.comma.join(names[:-1]), names[-1])
 
 
 def _suit_whole_numbers(bounds: list[float]) -> bool:

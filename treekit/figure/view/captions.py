@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from treekit.figure.view.items import Item, preorder
-from treekit.figure.view.numbers import grouped, percent
-from treekit.figure.view.view import View, count_text
+from treekit.figure.view.numbers import count_text, grouped, percent
+from treekit.figure.view.view import View
 from treekit.figure.view.wording import by_number, visible
+from treekit.model.parts import Kind
+from treekit.model.surrogates import STAY
 from treekit.model.values import is_missing, rounded
 
 _CLASSES_IN_SUBTITLE = 3
@@ -41,7 +43,7 @@ def _totals(view: View, root: Item) -> str:
         return ""
     rates = []
     if root.spread and len(root.spread) == 1 and outcomes.axes:
-        rates = [words.average.format(outcomes.number(root.spread[0][0], 0))]
+        rates = [outcomes.typical(root.spread[0][0], 0)]
     elif root.spread and len(root.spread) == 1 and len(outcomes.legend) <= _CLASSES_IN_SUBTITLE:
         pairs = zip(outcomes.class_names[0], root.spread[0], strict=True)
         rates = [f"{percent(share)} {name}" for name, share in pairs]
@@ -69,9 +71,10 @@ def path_sentence(view: View) -> str:
                 words.comma.join(values[:_VALUES_IN_PATH]), len(values) - _VALUES_IN_PATH
             )
         ]
-    answer = words.comma.join(outcome.text for outcome in view.outcomes.of(leaf) if outcome.text)
-    sentence = words.path.format(words.comma.join(values), leaf.rule, answer).strip()
-    return sentences([sentence, rule_record(view, leaf)])
+    given, answer = words.comma.join(values), view.outcomes.text(leaf)
+    if view.tree.kind[leaf.node] != Kind.LEAF:
+        return words.path_stop.format(given, answer)
+    return sentences([words.path.format(given, leaf.rule, answer).strip(), rule_record(view, leaf)])
 
 
 def rule_record(view: View, leaf: Item) -> str:
@@ -106,6 +109,21 @@ def value_text(view: View, feature: int, value: object) -> str:
     return grouped(number)
 
 
+def figures(view: View, item: Item) -> str:
+    """Give a rule's percentages and its count, where there is no table to hold them."""
+    percents = () if item.children else (outcome.percent for outcome in view.outcomes.of(item))
+    count = "" if item.count is None else view.counted(item.count)
+    return view.words.clause.join(filter(None, (*percents, count)))
+
+
+def in_training(view: View, item: Item) -> str:
+    """Give the same for the training data, if it is shown beside other rows."""
+    if not view.training:
+        return ""
+    parts = (view.training.percent(item), view.counted(item.training or 0))
+    return view.words.in_training.format(view.words.clause.join(filter(None, parts)))
+
+
 def swatches(view: View) -> list[tuple[str, str]]:
     """Return the legend's colours and their names. Without bars, each row names its own."""
     outcomes, theme, words = view.outcomes, view.theme, view.words
@@ -132,8 +150,33 @@ def marks(view: View) -> str:
         return view.analysis.explanation()
     if not view.outcomes.axes:
         return "" if view.tally.spread is None else words.bars
-    dots = words.dots_alone if view.tally.count is None else words.dots
-    return sentences([dots, words.band * view.outcomes.has_bands])
+    dots = words.dots_median if view.tally.medians else words.dots
+    return sentences(
+        [
+            words.dots_alone if view.tally.count is None else dots,
+            words.band * view.outcomes.has_bands,
+        ]
+    )
+
+
+def notes(view: View, root: Item) -> str:
+    """Say what the lines leave out, and which rows were counted."""
+    return sentences([missing_note(view, root), _detours(view), _stopped(view), _source(view)])
+
+
+def _detours(view: View) -> str:
+    each = view.tree.surrogates[view.tree.has("surrogates")] if view.detoured else ()
+    targets = {target for own in each for surrogate in own for target in surrogate.targets}
+    leads_on = max(targets, default=STAY) >= 0
+    return sentences([view.words.surrogates * leads_on, view.words.stops * (STAY in targets)])
+
+
+def _stopped(view: View) -> str:
+    """Explain why the rules' counts of the rows supplied do not add up to the total."""
+    if view.evidence is None or view.evidence.actual is None:
+        return ""
+    count = int(np.count_nonzero(view.tree.kind[view.evidence.row_ends] != Kind.LEAF))
+    return view.words.stopped.format(view.counted(count)) if count else ""
 
 
 def missing_note(view: View, root: Item) -> str:
@@ -155,10 +198,9 @@ def _filled_in(value: object) -> str:
     return grouped(rounded(value, 4)) if isinstance(value, float) else visible(value)
 
 
-def source_note(view: View) -> str:
-    """Say which rows were counted."""
+def _source(view: View) -> str:
     rounded_note = view.words.rounded * view.tree.rounded
-    if view.tally.count is None or view.is_classic:
+    if view.tally.count is None:
         return rounded_note
     words, name = view.words, view.options.data_name and view.data_name
     supplied = view.tree.recounted or (view.evidence and view.evidence.actual is not None)

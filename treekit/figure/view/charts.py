@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from treekit.figure.view.branches import category_text
 from treekit.figure.view.items import Item
 from treekit.figure.view.numbers import grouped
 from treekit.figure.view.outcomes import Axis, Bar
 from treekit.figure.view.view import View
-from treekit.figure.view.wording import visible
 from treekit.model.parts import Kind
 from treekit.model.values import is_missing, plain, rounded
 
@@ -63,7 +63,7 @@ def _groups(view: View, actual: Any, size: int) -> list[tuple[str, Any]]:
 
 def _categories(view: View, values: Any, actual: Any) -> CategoryChart | None:
     names = np.array(
-        [view.words.missing if is_missing(v) else visible(plain(v)) for v in values], object
+        [view.words.missing if is_missing(v) else category_text(plain(v)) for v in values], object
     )
     ranked = [name for name, _ in Counter(names).most_common()]
     shown = ranked if len(ranked) <= _CATEGORIES else ranked[: _CATEGORIES - 1]
@@ -84,10 +84,11 @@ def _categories(view: View, values: Any, actual: Any) -> CategoryChart | None:
 def _numbers(view: View, item: Item, numbers: Any, actual: Any) -> NumberChart:
     shown = view.branches.cuts.get(view.tree.feature.item(item.node), {})
     edges = {
-        side[child.node]
+        edge
         for child in item.children
         if child.node != item.node
-        for side in (view.links.low, view.links.high)
+        for stretch in view.links.stretches(child.node)
+        for edge in stretch
     }
     bounds = sorted(bound for bound in edges & shown.keys() if abs(bound) < 1e300)
     low, high = float(numbers.min()), float(numbers.max())

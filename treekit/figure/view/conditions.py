@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from typing import NamedTuple
 
 from treekit.edit.conditions import cut_bounds, node_reaches
+from treekit.figure.view.branches import any_of, category_text
 from treekit.figure.view.numbers import grouped
 from treekit.figure.view.view import View
 from treekit.figure.view.wording import visible
@@ -27,6 +27,7 @@ class Logic(NamedTuple):
     is_missing: str = "{} is missing"
     is_present: str = "{} is not missing"
     is_nothing: str = "{} is nothing that can occur"
+    is_detoured: str = "{} is left to a surrogate"
     or_missing: str = "{} or missing"
     always: str = "always"
 
@@ -35,7 +36,7 @@ LOGIC = {
     "en": Logic(),
     "zh": Logic(
         " 且 ", " 或 ", "（{}）", "{} = {}", "{} ≠ {}", "{} 为任意值", "{} 缺失", "{} 不缺失",
-        "{} 无可能取值", "{} 或缺失", "所有情况",
+        "{} 无可能取值", "{} 由替代特征决定", "{} 或缺失", "所有情况",
     ),
 }  # fmt: skip
 
@@ -100,7 +101,8 @@ class ConditionWriter:
             return " → ".join(map(visible, filter(None, (question, answer)))) or "?", False
         name = name or self._view.question(feature)
         if not reach.has_values:
-            return (logic.is_missing if reach.missing else logic.is_nothing).format(name), False
+            empty = logic.is_detoured if feature in self._view.detoured else logic.is_nothing
+            return (logic.is_missing if reach.missing else empty).format(name), False
         text, is_compound = self._of_values(node, name)
         # A route for missing values is noise where none were ever met.
         if reach.missing and feature in self._view.gaps and not _takes_any(reach):
@@ -128,11 +130,8 @@ class ConditionWriter:
 
     def _any_of(self, categories: Sequence[Category]) -> str:
         words = self._view.words
-        names = [
-            words.missing if is_missing(c) else grouped(c) if type(c) is float else visible(c)
-            for c in categories
-        ]
-        return reduce(words.either.format, filter(None, (words.comma.join(names[:-1]), names[-1])))
+        names = [words.missing if is_missing(c) else category_text(c) for c in categories]
+        return any_of(names, words)
 
     def _stretch(self, feature: int, stretch: Interval, name: str) -> str:
         low, high = self._ends(feature, stretch, None)

@@ -47,6 +47,8 @@ def fold(root: Item, steps: int, words: Words) -> tuple[Item, dict[Item, Item]]:
         item, copy = pending.pop()
         shown = [child for child in item.children if child in revealed]
         rest = [child for child in item.children if child not in revealed]
+        if shown and len(rest) == 1:  # It takes no more room than a fold for it would.
+            shown, rest = item.children, []
         copies = [replace(child) for child in shown]
         pending += zip(shown, copies, strict=True)
         if rest and not shown:
@@ -78,6 +80,8 @@ def _pooled(parent: Item, items: list[Item], words: Words) -> Item:
         size,
         spread,
         None if parent.training is None else sum(item.training or 0 for item in items),
-        items[0].branch if len(items) == 1 else words.more_branches.format(f"{len(items):,}"),
+        words.more_branches.format(f"{len(items):,}"),
+        marked=any(item.marked for item in items),
         folded=True,
+        pooled=tuple(item.node for item in items),
     )

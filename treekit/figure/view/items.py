@@ -30,6 +30,8 @@ class Item:
     children: list["Item"] = field(default_factory=list)
     #: The further page where a fold is opened.
     page: int | None = None
+    #: The nodes that a fold of several branches stands for.
+    pooled: tuple[int, ...] = ()
     _preorder: "Preorder | None" = field(default=None, init=False)
 
 

@@ -28,6 +28,17 @@ def grouped(number: float) -> str:
     return (f"{number:,}" if abs(number) >= 10_000 else repr(number + 0.0)).removesuffix(".0")
 
 
+def count_text(count: float) -> str:
+    """Write a number of rows, which has a fraction where rows were shared between branches.
+
+    >>> count_text(1200), count_text(2.25), count_text(0.02)
+    ('1,200', '2.2', '0.02')
+    """
+    if not count % 1:
+        return str(int(count)) if count < 1000 else f"{int(count):,}"
+    return f"{count:,.1f}".removesuffix(".0") if count >= 0.1 else f"{count:.1g}"
+
+
 def measure(number: float, digits: int = 3) -> str:
     """Write a mean, with its trailing zeros so that a column of them reads evenly.
 

@@ -79,11 +79,12 @@ class Outcomes:
         evidence: Evidence | None,
         words: Words,
         theme: colours.Theme,
-        unit: str,
+        units: Sequence[str],
     ) -> None:
         self._tree, self._words, self._theme = tree, words, theme
         self._spread = tally.spread
-        self._unit = f" {visible(unit)}" if unit else ""
+        self._units = [f" {visible(unit)}" if unit else "" for unit in units]
+        self._typical = words.median if tally.medians else words.average
         self.class_names = [
             [self._class_name(label) for label in output.classes or ()] for output in tree.outputs
         ]
@@ -125,7 +126,11 @@ class Outcomes:
 
     def number(self, number: float, output: int) -> str:
         """Write a predicted number, with its unit."""
-        return measure(number, self.axes[output].digits) + self._unit
+        return measure(number, self.axes[output].digits) + self._units[output]
+
+    def typical(self, number: float, output: int) -> str:
+        """Write the number that stands for several rules, and say what kind of average it is."""
+        return self._typical.format(self.number(number, output))
 
     def actual_mean(self, item: Item) -> str:
         """Write the mean of a rule's or a fold's rows, if it has any."""
@@ -133,12 +138,13 @@ class Outcomes:
             return ""
         return self.number(item.spread[0][0], 0)
 
-    def text(self, item: Item) -> str:
-        """Return a rule's or a fold's answer alone, with one line for each output."""
+    def text(self, item: Item, between: str = "") -> str:
+        """Return a rule's or a fold's answer alone. Outputs have a comma or `between` between."""
         answers = self._tree.answer[item.node].tolist()
         if self._tree.classes and len(answers) == 1 and answers[0] >= 0 and not item.folded:
             return self.class_names[0][int(answers[0])]
-        return "\n".join(filter(None, (outcome.text for outcome in self.of(item))))
+        texts = (outcome.text for outcome in self.of(item))
+        return (between or self._words.comma).join(filter(None, texts))
 
     def of(self, item: Item) -> list[Outcome]:
         """Describe each output of a rule or a fold."""
@@ -146,7 +152,7 @@ class Outcomes:
         if self._tree.goal and not item.folded:
             total, name = self._tree.derived(solve).value[item.node], self._tree.text[item.node]
             note = visible(name) if name else ""
-            return [Outcome(amount_text(total) + self._unit, self._theme.classes[2], note)]
+            return [Outcome(amount_text(total) + self._units[0], self._theme.classes[2], note)]
         if item.folded or answers[0] != answers[0]:
             return [self._unanswered(item, at) for at in range(len(answers))]
         describe = self._measured if self.axes else self._classed
@@ -164,7 +170,7 @@ class Outcomes:
             pooled = item.spread[output]
             if self.axes:
                 note, dot = (
-                    words.average.format(self.number(pooled[0], output)),
+                    self.typical(pooled[0], output),
                     self.axes[output].place(pooled[0]),
                 )
             else:

@@ -21,6 +21,8 @@ class Tally(NamedTuple):
     #: (nodes, outputs, classes): shares, or for numbers the one mean. None for classes uncounted.
     spread: Any
     weighted: bool
+    #: The numbers in `spread` are medians.
+    medians: bool = False
 
 
 def own_tally(tree: Tree) -> Tally:
@@ -36,7 +38,7 @@ def own_tally(tree: Tree) -> Tally:
         spread = np.nan_to_num(tree.derived(majority_answers))[:, :, None]
     elif tree.has("shares").any():
         spread = np.fmax(pooled["shares"], 0)
-    return Tally(count, size, spread, weighted)
+    return Tally(count, size, spread, weighted, tree.criterion in ("absolute_error", "mae"))
 
 
 def tally(tree: Tree, evidence: Evidence | None) -> Tally:

@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treekit.collector import collection_paused
-from treekit.errors import TreekitError, located
+from treekit.errors import TreekitError
 from treekit.figure.options import Options
 from treekit.figure.view.analysis import Analysis
 from treekit.figure.view.branches import BranchWriter, join_splits
 from treekit.figure.view.colours import THEMES
 from treekit.figure.view.evidence import Evidence
+from treekit.figure.view.highlight import highlighted
 from treekit.figure.view.items import Item
+from treekit.figure.view.numbers import count_text as count_text
 from treekit.figure.view.outcomes import Outcomes
 from treekit.figure.view.tally import tally
 from treekit.figure.view.training import Training
@@ -32,9 +34,7 @@ from treekit.figure.view.wording import (
 from treekit.model.parts import NONE, Kind
 from treekit.model.shown import Known
 from treekit.model.tree import Tree
-from treekit.model.values import is_missing, plain
-from treekit.walk.inputs import value_of
-from treekit.walk.plain import PlainWalker
+from treekit.model.values import is_missing
 from treekit.walk.router import as_number
 
 
@@ -53,9 +53,9 @@ class View:
         compares = options.training_counts and options.target is not None and not self.is_classic
         #: The training counts, if they are shown beside the data's.
         self.training = Training.beside(tree, self.tally) if compares else None
-        self.target_names = (
-            [visible(name) for name in self.evidence.target_names] if self.evidence else []
-        )
+        names = self.evidence.target_names if self.evidence else []
+        #: The name of each output, if all have one.
+        self.target_names = list(map(visible, names)) if len(names) == len(tree.outputs) else []
         script = _script(tree, options)
         self.language = language = options.language or ("zh" if script == "zh" else "en")
         #: Decides the shapes of ideographs.
@@ -69,12 +69,13 @@ class View:
             at: visible(
                 f"{name} ({units[name]})" if (name := tree.feature_names[at]) in units else name
             )
-            for at in tree.used_features
+            for at in (*tree.used_features, *tree.surrogate_features)
         }
-        unit = next((units[name] for name in (*self.target_names, "target") if name in units), "")
+        usual = units.get("target", "")
+        unit = [units.get(name, usual) for name in self.target_names] or [usual] * len(tree.outputs)
         self.outcomes = Outcomes(tree, self.tally, self.evidence, self.words, self.theme, unit)
-        self.analysis = Analysis(tree, self.words, self.theme, unit) if tree.goal else None
-        self.path, self.sample = _highlighted(tree, options.highlight)
+        self.analysis = Analysis(tree, self.words, self.theme, usual) if tree.goal else None
+        self.path, self.sample = highlighted(tree, options.highlight)
         self.missing_counts = (
             {at: self.evidence.missing_count(at) for at in tree.used_features}
             if self.evidence
@@ -84,6 +85,8 @@ class View:
         self.branches = BranchWriter(tree, self.links, self._known())
         #: The features whose route for missing values is worth a mention.
         self.gaps = self._gaps()
+        #: The features whose values a surrogate may send along any branch.
+        self.detoured = set(tree.feature[tree.has("surrogates")].tolist())
         self._roots: dict[bool, Item] = {}
 
     def _gaps(self) -> set[int]:
@@ -126,7 +129,20 @@ class View:
     @property
     def noun(self) -> str:
         """What the rows are, as "singular/plural" or as one word."""
-        return visible(self.options.noun) if self.options.noun else self.words.noun
+        return " ".join(visible(self.options.noun or self.words.noun).split())
+
+    @property
+    def count_heading(self) -> str:
+        """What stands above the numbers of rows. A Chinese noun may start with a measure word."""
+        plural = self._nouns[1] if self.options.noun and self.language == "en" else ""
+        return plural[:1].upper() + plural[1:] or self.words.count_heading
+
+    @property
+    def output_headings(self) -> list[str]:
+        """What stands above the answers of each output."""
+        if (count := len(self.tree.outputs)) == 1:
+            return [self.words.prediction]
+        return self.target_names or [self.words.output.format(at + 1) for at in range(count)]
 
     @property
     def data_name(self) -> str:
@@ -203,16 +219,25 @@ class View:
         tree, (_, parents, _, _, missing, _) = self.tree, self.links
         features, numeric = tree.feature.tolist(), (tree.kind == Kind.NUMERIC).tolist()
         write_numeric, shorten = self.branches.numeric, not self.is_classic
+        # For each feature: the end of the subtree that its missing values cannot get into.
+        barred = dict.fromkeys(self.gaps, 0)
         for node, item in islice(items.items(), 1, None):
             items[parent := parents[node]].children.append(item)
-            text = ""
+            text, feature = "", features[parent]
             if numeric[parent]:
-                text = write_numeric(node, features[parent], words)
-            elif features[parent] != NONE:
+                text = write_numeric(node, feature, words)
+            elif feature != NONE:
                 text, item.branch_in_full = self.branches.categorical(node, words, shorten=shorten)
-            item.branch = text or (words.missing if missing[node] else words.never)
-            if self.gaps and text:
-                item.or_missing = missing[node] and features[parent] in self.gaps
+            empty = words.detour if feature in self.detoured else words.never
+            item.branch = text or (words.missing if missing[node] else empty)
+            if feature in barred and node >= barred[feature]:
+                item.or_missing = missing[node] and bool(text)
+                if not missing[node] and not self._may_pass_missing(node, feature):
+                    barred[feature] = tree.shape.end.item(node)
+
+    def _may_pass_missing(self, node: int, feature: int) -> bool:
+        """Tell whether a missing value can take a branch that is not its route."""
+        return feature in self.detoured or any(map(is_missing, self.tree.categories[node] or ()))
 
     def _write_words(self, item: Item) -> None:
         tree, node = self.tree, item.node
@@ -220,13 +245,6 @@ class View:
             item.question = visible(tree.text[node] or "?")
         if node and tree.feature[tree.parent[node]] == NONE:
             item.branch = visible(tree.label[node]) if tree.label[node] else ""
-
-
-def count_text(count: float) -> str:
-    """Write a number of rows, which has a fraction where rows were shared between branches."""
-    if count % 1:
-        return f"{count:,.1f}".removesuffix(".0")
-    return str(int(count)) if count < 1000 else f"{int(count):,}"
 
 
 def _for_decisions(options: Options) -> Options:
@@ -246,25 +264,3 @@ def _script(tree: Tree, options: Options) -> str | None:
     labels += [value for listed in tree.categories[tree.has("categories")] for value in listed]
     labels += [*tree.text[tree.has("text")], *tree.label[tree.has("label")]]
     return script_of(" ".join(map(str, labels)))
-
-
-def _highlighted(tree: Tree, sample: Any) -> tuple[list[int], dict[int, Any]]:
-    """Return a sample's path, and its values of the features asked about on the way."""
-    if sample is None:
-        return [], {}
-    with located("highlight"):
-        walker = tree.derived(PlainWalker)
-        end = walker.end(sample)
-        if tree.kind[end] != Kind.LEAF:
-            feature = tree.feature.item(end)
-            why = walker.router(end)[0].why_not(
-                tree.feature_names[feature], value_of(tree, sample, feature)
-            )
-            raise TreekitError(f"{why}. Correct the sample.")
-        path = tree.shape.path(end)
-        values = {at: value_of(tree, sample, at) for at in tree.feature[path[:-1]].tolist()}
-    single = getattr(sample, "dtype", None) == np.float32
-    return path, {
-        at: np.float32(v) if single or isinstance(v, np.float32) else plain(v)
-        for at, v in values.items()
-    }

@@ -19,13 +19,14 @@ class Words:
     whole_between: str = "{} to {}"
     any_number: str = "any value"
     never: str = "never"
+    detour: str = "only by a surrogate"
     comma: str = ", "
     either: str = "{} or {}"
     any_other: str = "any other"
     any_except: str = "any except {}"
     and_more: str = "{} + {} more"
     missing: str = "missing"
-    or_missing: str = "or missing*"
+    or_missing: str = "or missing"
     condition: str = "{}: {}"
     stop: str = ". "
     # Rows
@@ -46,6 +47,7 @@ class Words:
     figure: str = "Decision tree"
     description: str = "Rules: {}. Depth: {}."
     average: str = "average {}"
+    median: str = "median {}"
     start_left: str = "Start at the left and follow the answers."
     start_top: str = "Start at the top and follow the answers."
     start_outline: str = "Read down, following the lines that are true."
@@ -56,11 +58,13 @@ class Words:
     rules_where: str = "{}, where {}"
     page: str = "Page {} of {}"
     path: str = "{} → rule {}, {}."
+    path_stop: str = "{} → no line fits; the answer there is {}."
     path_share: str = "That is right for {1} of the {0} like it ({2})."
     # Legend and notes
     thicker: str = "Thicker line = more {}."
     bars: str = "Bars: actual outcomes. %: share that matches the prediction."
     dots: str = "Dot: the prediction. Tick: the overall average."
+    dots_median: str = "Dot: the prediction. Tick: the overall median."
     dots_alone: str = "Dot: the prediction."
     band: str = "Band: the middle half of the actual values."
     predicted: str = "predicted class"
@@ -75,6 +79,9 @@ class Words:
     missing_count: str = "Missing {}: {}."
     imputed: str = "The model takes a missing {} as {}."
     taken_as: str = "missing (taken as {})"
+    surrogates: str = "Where no line takes a value, surrogate questions (not shown) choose one."
+    stops: str = "A case may stop at a question, and get the answer there."
+    stopped: str = "Counted in no rule, as no line takes them: {}."
     rounded: str = "The thresholds were read from a printout, and may be rounded."
     training: str = "All figures describe the training data."
     supplied: str = "All figures describe the data supplied."
@@ -112,6 +119,11 @@ class Words:
     all_ends_folded: str = "All {} ends are folded into groups."
     ends_description: str = "Ends: {}. Depth: {}."
 
+    @property
+    def or_missing_noted(self) -> str:
+        """The form of `or_missing` that points to `missing_note`."""
+        return f"{self.or_missing}*"
+
 
 CHINESE = Words(
     up_to="不超过 {}",
@@ -124,13 +136,14 @@ CHINESE = Words(
     whole_between="{} 至 {}",
     any_number="任意值",
     never="不会出现",
+    detour="仅经替代特征到达",
     comma="、",
     either="{}或{}",
     any_other="其他",
     any_except="{}以外",
     and_more="{}及另外 {} 项",
     missing="缺失",
-    or_missing="或缺失*",
+    or_missing="或缺失",
     condition="{}：{}",
     stop="。",
     noun="个样本",
@@ -149,6 +162,7 @@ CHINESE = Words(
     figure="决策树",
     description="共 {} 条规则，深度 {}。",
     average="平均 {}",
+    median="中位数 {}",
     start_left="从左侧开始，沿符合的分支向右看。",
     start_top="从顶端开始，沿符合的分支向下看。",
     start_outline="自上而下，沿符合的条件逐层看。",
@@ -159,10 +173,12 @@ CHINESE = Words(
     rules_where="{}，条件为 {}",
     page="第 {} 页，共 {} 页",
     path="{} → 规则 {}：{}。",
+    path_stop="{} → 没有符合的分支，取该处的结论：{}。",
     path_share="同类的 {}中，有 {} 个（{}）确实如此。",
     thicker="线越粗，数量越多。",
     bars="色条：实际结果。%：与预测一致的比例。",
     dots="圆点：预测值。竖线：总体平均值。",
+    dots_median="圆点：预测值。竖线：总体中位数。",
     dots_alone="圆点：预测值。",
     band="色带：居中一半的实际值。",
     predicted="预测的类别",
@@ -175,6 +191,9 @@ CHINESE = Words(
     missing_count="{}缺失 {}。",
     imputed="模型将缺失的{}视为 {}。",
     taken_as="缺失（视为 {}）",
+    surrogates="没有分支符合时，由替代特征（图中未画出）决定走向。",
+    stops="样本可能停在某个问题处，并取该处的结论。",
+    stopped="另有 {}没有符合的分支，未计入任何规则。",
     rounded="分界值取自打印结果，可能经过舍入。",
     training="图中数字均来自训练数据。",
     supplied="图中数字均来自所提供的数据。",
@@ -253,7 +272,8 @@ def by_number(forms: str, count: float) -> str:
     >>> by_number("person/people", 1), by_number("person/people", 2), by_number("fish", 1)
     ('person', 'people', 'fish')
     """
-    return forms.partition("/")[0] if count == 1 else forms.rpartition("/")[2]
+    one, _, many = forms.partition("/")
+    return (one or many) if count == 1 else (many or one)
 
 
 def visible(text: object) -> str:

@@ -5,7 +5,7 @@ function caseForm(tree, stage) {
 
   function answer() {
     const { path, feature, cause } = walkCase(tree, (feature) => readers.get(feature)());
-    const item = tree.byNode.get(path.findLast((node) => tree.byNode.has(node)));
+    const item = lastShown(tree, path);
     const exact = cause ? null : item.exact ?? tree.walk.stays[path.at(-1)];
     const text = item.outcomes[0].dot == null ? answerOf(item) : exact ?? answerOf(item);
     if (cause) result.textContent = format(labels[cause], tree.walk.fields.find((field) => field.feature === feature).name);

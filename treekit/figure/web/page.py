@@ -66,9 +66,7 @@ def widget(view: View, open_depth: int | None = None, still: Markup | None = Non
             ),
             swatches=[(_variable(view, colour), name) for colour, name in captions.swatches(view)],
             marks=captions.sentences([captions.thickness(view), captions.marks(view)]),
-            notes=captions.sentences(
-                [captions.missing_note(view, root), captions.source_note(view)]
-            ),
+            notes=captions.notes(view, root),
             still=still,
             outline=() if still else _outline(view),
         )
@@ -85,18 +83,14 @@ def _outline(view: View) -> Any:
     items, parents, levels = preorder(view.root())
     words = view.words
     for item, parent, level in list(zip(items, parents, levels, strict=True))[len(items) > 1 :]:
-        branch = f"{item.branch_in_full or item.branch} {words.or_missing * item.or_missing}"
+        branch = f"{item.branch_in_full or item.branch} {words.or_missing_noted * item.or_missing}"
         text = words.condition.format(items[parent].question, branch.rstrip()) if level else ""
         indent = min(max(level - 1, 0), _DEEPEST_INDENT)
         text = f"[{level}] " * (indent == _DEEPEST_INDENT) + text
         if item.children:
             yield indent, text, "", ""
             continue
-        outcomes = view.outcomes.of(item)
-        facts = [outcome.percent for outcome in outcomes]
-        facts.append("" if item.count is None else view.counted(item.count))
-        answer = f"{item.rule}. {words.comma.join(outcome.text for outcome in outcomes)}"
-        yield indent, text, answer, words.comma.join(filter(None, facts))
+        yield indent, text, f"{item.rule}. {view.outcomes.text(item)}", captions.figures(view, item)
 
 
 def document(view: View, body: Markup, title: str) -> str:

@@ -6,8 +6,9 @@ from typing import Any
 from treekit.figure.view.colours import THEMES
 from treekit.figure.view.conditions import ConditionWriter
 from treekit.figure.view.items import Item, preorder
+from treekit.figure.view.numbers import count_text
 from treekit.figure.view.outcomes import Outcome
-from treekit.figure.view.view import View, count_text
+from treekit.figure.view.view import View
 from treekit.figure.view.wording import by_number
 from treekit.figure.web.routes import exact_answer, routes
 from treekit.figure.web.wording import LABELS
@@ -27,15 +28,15 @@ def payload(view: View, open_depth: int | None) -> dict[str, Any]:
         | {
             "prediction": words.prediction,
             "outcomes": words.outcomes,
-            "count": by_number(view.noun, 2).capitalize()
-            if view.options.noun
-            else words.count_heading,
+            "outputs": view.output_headings,
+            "count": view.count_heading,
             "one": by_number(view.noun, 1),
             "many": by_number(view.noun, 2),
-            "orMissing": words.or_missing,
+            "orMissing": words.or_missing_noted,
             "training": words.training_heading if view.training else "",
             "anyOther": words.any_other,
             "both": writer.logic.both,
+            "either": writer.logic.either,
             "always": writer.logic.always,
         },
         "themes": {name: THEMES[name]._asdict() for name in THEMES},

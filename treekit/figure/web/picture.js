@@ -50,7 +50,7 @@ function columnsOf(tree, rows, left) {
   let x = left + disc + 8;
   const columns = tree.root.outcomes.map(({ bar, dot }, at) => {
     const widest = rows.reduce((most, { outcomes: { [at]: own } }) =>
-      Math.max(most, (own.width ??= Math.max(widthOf(own.text, 13, true), widthOf(own.note, 12)))), 66);
+      Math.max(most, (own.width ??= Math.max(widthOf(own.text, 13, true), widthOf(own.note, 12)))), widthOf(tree.labels.outputs[at], 12, true));
     const hasMark = bar.length || dot != null || tree.leaves[0].outcomes[at].percent;
     const column = { text: x, mark: hasMark ? x + widest + 14 : null };
     x += widest + 14 + (hasMark ? BAR + (dot == null ? 52 : 16) : 0);
@@ -152,7 +152,7 @@ class Painter {
       svg("rect", { x: left - 6, y: 0, width: right - left + 15, height: HEAD, fill: theme.background }),
       svg("path", { d: `M${left} ${HEAD}H${right}`, stroke: theme.edge }),
       ...columns.flatMap(({ text, mark }, at) => [
-        this.text(labels.prediction, text, y, style),
+        this.text(labels.outputs[at], text, y, style),
         mark && root.outcomes[at].dot == null && this.text(labels.outcomes, mark, y, style),
       ]),
       root.count != null && this.text(labels.count, this.layout.counts, y, { ...style, anchor: "end" }),

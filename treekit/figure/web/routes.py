@@ -8,7 +8,7 @@ import numpy as np
 
 from treekit.edit.conditions import is_confusable
 from treekit.errors import TreekitError
-from treekit.figure.view.numbers import grouped
+from treekit.figure.view.branches import category_text
 from treekit.figure.view.view import View
 from treekit.figure.view.wording import visible
 from treekit.model.codes import without_codes
@@ -54,9 +54,7 @@ def routes(view: View) -> dict[str, Any] | None:
         "fields": [
             {
                 "feature": at,
-                "name": view.question(at)
-                if at in tree.used_features
-                else visible(tree.feature_names[at]),
+                "name": view.question(at),
                 "numeric": at in numeric,
                 "choices": list(map(_choice, known.get(at, ()))),
                 "start": "" if (start := tree.features[at].default) is None else str(start),
@@ -103,5 +101,4 @@ def _choice(category: Any) -> list[Any]:
     if is_missing(category):
         return ["None" if category is None else "", None, True]
     number = as_number(category)
-    text = grouped(category) if type(category) is float else visible(category)
-    return [text, None if number is None else str(+number), False]
+    return [category_text(category), None if number is None else str(+number), False]

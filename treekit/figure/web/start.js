@@ -17,7 +17,7 @@ function start(host) {
   live.prepend(toolbar(tree, stage, table));
   stage.arrange(true);
   stage.home();
-  if (tree.path.length) stage.show(tree.byNode.get(tree.path.at(-1)));
+  if (tree.path.length) stage.show(lastShown(tree, tree.path));
 }
 
 // Opens as many levels as fit the width at full size.

@@ -27,6 +27,9 @@ function pathTo(item) {
   return path.reverse();
 }
 
+// A path of nodes may end at a split that is joined to the one above.
+const lastShown = ({ byNode }, path) => byNode.get(path.findLast((node) => byNode.has(node)));
+
 // The last condition on each feature has the earlier ones merged into it.
 function conditionsOf(tree, item) {
   const terms = new Map();

@@ -55,6 +55,6 @@ function exactLimits(tree, node) {
   const [{ cuts }] = (tree.walk && (tree.splits ??= readSplits(tree)).get(tree.parent[node])) ?? [{ cuts: [] }];
   return cuts.flatMap(([bound, child], at) => {
     if (child !== node) return [];
-    return [at && `> ${cuts[at - 1][0]}`, bound < Infinity && `≤ ${bound}`].filter(Boolean);
-  }).join(", ");
+    return [at && `> ${cuts[at - 1][0]}`, bound < Infinity && `≤ ${bound}`].filter(Boolean).join(", ");
+  }).join(tree.labels.either);
 }

@@ -31,23 +31,14 @@ class Stop(NamedTuple):
 
 def stops(sheet: Sheet, root: Item) -> list[Stop]:
     """Set the text of each item, in preorder."""
-    items, parents, _ = preorder(root)
-    return [
-        _stop(sheet, item, items[parent].node if at else None)
-        for at, (item, parent) in enumerate(zip(items, parents, strict=True))
-    ]
+    return [_stop(sheet, item, has_branch=item is not root) for item in preorder(root)[0]]
 
 
-def _stop(sheet: Sheet, item: Item, parent: int | None) -> Stop:
-    analysis, words, setter, density = (
-        sheet.view.analysis,
-        sheet.view.words,
-        sheet.type,
-        sheet.density,
-    )
+def _stop(sheet: Sheet, item: Item, *, has_branch: bool) -> Stop:
+    analysis, words = sheet.view.analysis, sheet.view.words
     assert analysis
-    node, width = item.node, density.name_width + 10
-    name = analysis.name(node) * (node != parent)
+    setter, density, node = sheet.type, sheet.density, item.node
+    name, width = analysis.name(node), density.name_width + 10
     if item.folded:
         folded = by_number(words.more_rules, item.rules).format(f"{item.rules:,}")
         name = f"{folded}\n{words.see_page.format(item.page)}" if item.page else folded
@@ -55,19 +46,18 @@ def _stop(sheet: Sheet, item: Item, parent: int | None) -> Stop:
         named = setter.name(name, density.question, width, True)
     else:
         named = setter.name(name, SMALL, 100)
-    if node == parent:  # A fold of several branches.
-        label = setter.name(item.branch, density.answer, width)
-        return Stop(analysis.kinds[node], label, NOTHING, named, NOTHING, NOTHING, False, False)
-    has_branch = parent is not None
+    label, terms, value = analysis.label(node), analysis.terms(node), analysis.value(node)
+    if item.pooled and has_branch:
+        label, terms, value = item.branch, analysis.pooled_terms(item), ""
     return Stop(
         analysis.kinds[node],
-        setter.name(analysis.label(node) * has_branch, density.answer, width),
-        setter.line(analysis.terms(node) * (has_branch or not node), SMALL),
+        setter.name(label * has_branch, density.answer, width),
+        setter.line(terms * (has_branch or not (node or item.pooled)), SMALL),
         named,
-        setter.line(analysis.value(node), density.prediction, True),
-        NOTHING if item.children else setter.line(analysis.chance(node), density.answer),
+        setter.line(value, density.prediction, True),
+        NOTHING if item.children else setter.line(analysis.chance(item), density.answer),
         item.marked,
-        has_branch and analysis.solution.rejected[node],
+        has_branch and analysis.is_rejected(item),
     )
 
 
