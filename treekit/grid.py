@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cache
+from html import escape
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+#: These classes keep Jupyter from reading text between two dollar signs as mathematics.
+_NO_MATH = "tex2jax_ignore mathjax_ignore"
 
 
 def printable(text: str) -> str:
@@ -43,20 +47,36 @@ class Grid(NamedTuple):
         """For each column, "left" or "right"."""
         return ["right" if at in self.right else "left" for at in range(len(self.header))]
 
+    def padded(self) -> list[list[str]]:
+        """Return the headings and then each row, with every column's cells of one width."""
+        columns = []
+        for side, texts in zip(self.sides, zip(self.header, *self.rows, strict=True), strict=True):
+            cells = list(map(printable, texts))
+            widths = text_widths(cells)
+            lengths = (
+                np.fromiter(map(len, cells), np.intp) + max(widths.max(), widths[0] + 2) - widths
+            )
+            pad = str.rjust if side == "right" else str.ljust
+            columns.append(map(pad, cells, lengths.tolist()))
+        return list(map(list, zip(*columns, strict=True)))
+
     def __str__(self) -> str:
-        return self._tabulated("simple")
+        header, *rows = self.padded()
+        lines = ["-" * width for width in text_widths(header).tolist()]
+        return "\n".join("  ".join(row).rstrip() for row in (header, lines, *rows))
 
     def _repr_html_(self) -> str:
-        # The classes keep Jupyter from reading text between two dollar signs as mathematics.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{self._tabulated("html")}</div>'
+        def line(tag: str, cells: Sequence[str]) -> str:
+            each = (
+                f'<{tag} style="text-align: {side}">{escape(printable(text))}</{tag}>'
+                for text, side in zip(cells, self.sides, strict=True)
+            )
+            return f"<tr>{''.join(each)}</tr>\n"
 
-    def _tabulated(self, style: str) -> str:
-        from tabulate import tabulate
+        head, body = line("th", self.header), "".join(line("td", row) for row in self.rows)
+        return f'<table class="{_NO_MATH}"><thead>{head}</thead><tbody>{body}</tbody></table>'
 
-        return tabulate(
-            [list(map(printable, row)) for row in self.rows],
-            list(map(printable, self.header)),
-            style,
-            disable_numparse=True,
-            colalign=self.sides if self.rows else None,
-        )
+
+def paragraph_html(text: str) -> str:
+    """Return a paragraph that stays text in a notebook."""
+    return f'<p class="{_NO_MATH}">{escape(text)}</p>'

@@ -40,9 +40,16 @@ def test_simplify_keeps_every_answer_and_never_grows(source):
 
 
 @given(estimators())
-def test_simplify_keeps_an_estimators_answers(estimator):
+def test_simplify_keeps_an_estimators_answers_and_rows(estimator):
     simple, rows = tk.simplify(estimator), edge_rows(estimator)
     assert np.array_equal(simple.predict(rows), estimator.predict(rows))
+    # With missing values, scikit-learn 1.6 counts rows in leaves that no value can reach.
+    reachable = [
+        rule.rows
+        for rule in tk.rules(estimator)
+        if all(part.missing or part.intervals != () for part in rule.conditions)
+    ]
+    assert simple.rows[simple.shape.child_count == 0].sum() == sum(reachable)
     assert tk.simplify(simple) == simple
 
 

@@ -6,6 +6,7 @@ import nbformat
 import pytest
 from markdown_it import MarkdownIt
 from nbclient import NotebookClient
+from sklearn.tree import DecisionTreeClassifier
 
 import treekit as tk
 from tests.trees import AWKWARD_LABELS, FISH, INVESTMENT, WEATHER, chain
@@ -40,7 +41,7 @@ def text_of(program, tmp_path):
                 program("soffice"), profile, "--headless", "--convert-to", "pdf", path, cwd=tmp_path
             )
         if kind == "tex":
-            engine = "xelatex" if "ctex" in path.read_text("utf-8") else "pdflatex"
+            engine = "xelatex" if "xelatex" in path.read_text("utf-8") else "pdflatex"
             run(program(engine), "-halt-on-error", "-no-shell-escape", path.name, cwd=tmp_path)
         return re.sub(r"\s", "", run(program("pdftotext"), "-raw", path.with_suffix(".pdf"), "-"))
 
@@ -72,7 +73,7 @@ def test_word_has_real_tables_and_a_described_picture(tmp_path):
     document = docx.Document(tmp_path / "report.docx")
     assert len(document.tables[-1].rows) == 51
     assert "Rules: 61" in document.inline_shapes[0]._inline.docPr.get("descr")
-    assert "50 rules with the most rows, of 61" in document.paragraphs[-1].text
+    assert "50 shortest rules, of 61" in document.paragraphs[-1].text
 
 
 @pytest.mark.parametrize("source", [5, {"a": {0: (1.5, 2), 1: (3, 4)}}, tk.loads(INVESTMENT)])
@@ -80,6 +81,59 @@ def test_unusual_trees(source):
     report = tk.report(source)
     for name in ("a.html", "a.md", "a.pdf", "a.docx", "a.tex"):
         assert len(report.files(name)[name]) > 200
+
+
+def markdown(source, **options):
+    return tk.report(source, **options).files("a.md")["a.md"].decode()
+
+
+def test_a_decision_report_is_in_its_own_language_and_lists_every_outcome():
+    market = {"chance": "销路", "outcomes": {f"第{at}种": ("rest", at) for at in range(50)}}
+    plan = {"decision": "建\x01厂", "options": {"大厂": market, "不建": 0}}
+    text = markdown(plan, units={"target": "万元"})
+    assert not re.search("[A-Za-z]{2}", text.replace("a-figure.svg", ""))
+    assert all(part in text for part in ("最优选择：大厂", "期望收益 (万元)", " 49 |"))
+    assert tk.report(plan).files("a.docx")
+    assert str(tk.rollback(plan)).startswith("期望收益：24.5\n")
+
+
+def test_the_training_rows_are_not_called_test_rows(iris):
+    model, x, y = iris
+    same, other = (markdown(model, data=x[::step], target=y[::step]) for step in (1, 2))
+    assert ("Test rows" in same, "counts of the training data" in same) == (False, True)
+    assert ("Test rows" in other, "counts of the training data" in other) == (True, False)
+
+
+def test_weighted_shares_are_not_called_shares_of_rows(iris):
+    _, x, y = iris
+    model = DecisionTreeClassifier(max_depth=2, class_weight={"virginica": 9}).fit(x, y)
+    assert "Weighted confidence" in markdown(model)
+    assert "share of its rows for" not in markdown(model)
+
+
+@pytest.mark.parametrize("kind", ["pdf", "tex"])
+def test_long_names_stay_on_the_page_and_apart(kind, text_of, program, tmp_path):
+    names = [f"{letter}_compensated_hypothyroidism" for letter in "abcdefgh"]
+    rows = {"feature" * 25: list(range(8))}
+    tree = {name: dict(enumerate(names)) for name in rows}
+    text_of(tk.report(tree, data=rows, target=names, title="Title" * 20), kind)
+    boxes = run(program("pdftotext"), "-bbox", tmp_path / "my report.pdf", "-")
+    assert max(map(float, re.findall(r'xMax="(.*?)"', boxes))) < 541
+    assert all(f">{letter}</word>" in boxes for letter in "ABCDEFGH")
+
+
+@pytest.mark.parametrize(
+    ("label", "engine"),
+    [
+        ("Łódź café €5 α ≠ ∞ → ℃", "pdflatex"),
+        ("Солнце Ήλιος ✓", "xelatex"),
+        ("喆 ① 臺灣 天気 날씨", "xelatex"),
+    ],
+)
+def test_latex_loses_no_character(label, engine, text_of, tmp_path):
+    text = text_of(tk.report({"a": {0: "x", 1: "y"}}, title=label), "tex")
+    assert ("xelatex" in (tmp_path / "my report.tex").read_text("utf-8")) == (engine == "xelatex")
+    assert engine == "pdflatex" or label.replace(" ", "") in text
 
 
 def test_nothing_is_written_on_an_error(tmp_path):

@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import treekit as tk
@@ -145,3 +145,73 @@ def test_the_targets_column_is_no_feature_of_a_tree_without_names(iris, place, t
         for rows in (frame, tmp_path / "rows.csv"):
             assert tk.evaluate(source, rows, "kind").score == model.score(x.to_numpy(), y)
             assert "150 rows" in tk.draw(source, data=rows, target="kind").to_svg()
+
+
+@pytest.mark.parametrize("step", [PCA(4), Normalizer()])
+@pytest.mark.parametrize("as_array", [False, True])
+def test_steps_that_make_as_many_columns_as_they_take(step, as_array, iris):
+    _, x, y = iris
+    x = x.to_numpy() if as_array else x
+    model = make_pipeline(step, DecisionTreeClassifier(max_depth=2, random_state=0)).fit(x, y)
+    samples = x[::10] if as_array else x[::10].to_dict("records")
+    assert [tk.explain(model, row).answer for row in samples] == model.predict(x[::10]).tolist()
+    counted = tk.rules(model, data=x, target=y).to_columns()
+    assert counted["test_rows"] == counted["rows"]
+    assert np.array_equal(tk.draw(model, data=x, target=y).view.tally.count, tk.load(model).rows)
+
+
+@pytest.mark.parametrize("kind", [DecisionTreeClassifier, RandomForestClassifier])
+def test_a_class_that_the_model_never_met_counts_as_wrong(kind, iris):
+    _, x, y = iris
+    model = kind(max_depth=2, random_state=0).fit(x[:100], y[:100])
+    result = tk.evaluate(model, x, y)
+    assert result.score == model.score(x, y)
+    assert np.array_equal(result.confusion, metrics.confusion_matrix(y, model.predict(x)))
+    assert "count as wrong: virginica." in str(result)
+    if kind is DecisionTreeClassifier:
+        assert np.array_equal(result.tree.predict(x), model.predict(x))
+        assert "among 2 classes" in tk.report(model, data=x, target=y).to_html()
+
+
+@pytest.mark.parametrize("target", ["yes no no Yes", "yes yes yes nein", "yes no no "])
+def test_labels_that_may_be_misspelled_or_missing_are_refused(target):
+    with pytest.raises(tk.TreekitError, match="first in row 3"):
+        tk.evaluate(FISH, FISHES, target.split(" "))
+
+
+def test_rows_that_stop_at_a_split_add_no_importance():
+    tree = {"a": {0: "no", 1: {"b": {0: "no", 1: "yes"}}}}
+    rows = {"a": [0, 0, 1, 1, 1, 1, 7, 7], "b": [0, 0, 0, 0, 1, 1, 0, 0]}
+    target = ["no", "yes", "no", "no", "yes", "yes", "no", "yes"]
+    assert dict(tk.importances(tk.evaluate(tree, rows, target, unknown=None).tree)) == {
+        "a": 0,
+        "b": 1,
+    }
+
+
+def test_rounding_error_is_no_importance():
+    tree = tk.load({"a": {0: "x", 1: "y", 2: "z"}})
+    for size in range(2, 30):
+        rows = {"a": np.repeat([0, 1, 2], [3, 3 * size, 21])}
+        assert tk.importances(tk.evaluate(tree, rows, [*"xyy"] * (size + 8)).tree)["a"] == 0
+
+
+def test_several_outputs_are_named_and_their_errors_kept_apart():
+    rows = pd.DataFrame({"a": [0, 1], "kg": [1.0, 3.0], "cm": [100.0, 300.0]})
+    text = str(tk.evaluate({"a": {0: (1.5, 110.5), 1: (2.5, 290.5)}}, rows, rows[["kg", "cm"]]))
+    assert "averaged over the outputs" in text
+    assert "off by" not in text
+    assert [line.split()[::2] for line in text.splitlines()[-2:]] == [
+        ["kg", "0.500", "0.500"],
+        ["cm", "10.0", "10.5"],
+    ]
+
+
+def test_one_row_has_no_r_squared():
+    assert "nan" not in str(tk.evaluate({"a": {0: 0.5, 1: 1.5}}, {"a": [0]}, [1.0]))
+
+
+def test_a_tree_of_decisions_is_sent_to_rollback():
+    for work in (tk.importances, lambda plan: tk.evaluate(plan, [[0]], [1])):
+        with pytest.raises(tk.TreekitError, match="Use rollback"):
+            work({"decision": "Go?", "options": {"yes": 1, "no": 0}})

@@ -11,12 +11,12 @@ from treekit.model.forest import one_tree
 from treekit.model.parts import Goal
 
 if TYPE_CHECKING:
-    from treekit.edit.policy import Rollback
+    from treekit.reports.rollback import PrintableRollback
 
 
 def rollback(
     source: Any, *, goal: Goal | None = None, **options: Unpack[SourceOptions]
-) -> Rollback:
+) -> PrintableRollback:
     """Return the best policy for a tree of decisions, chances and payoffs.
 
     The result has the expected `.value`, the `.policy`, the distribution of its `.outcomes`, its
@@ -28,10 +28,10 @@ def rollback(
     >>> best.value, best.policy, best.outcomes, best.chance_of_no_loss
     (20.0, {'Invest?': 'yes'}, {-100.0: 0.6, 200.0: 0.4}, 0.4)
     """
-    from treekit.edit.policy import Rollback
+    from treekit.reports.rollback import PrintableRollback
 
     check_choice("goal", goal, (None, "max", "min"))
     tree = one_tree(load(source, **options), "rollback")
     if goal and tree.goal not in (None, goal):
         tree = replace(tree, goal=goal)
-    return Rollback(tree)
+    return PrintableRollback(tree)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from treekit.api.drawing import viewed
 from treekit.api.loading import SourceOptions, load, verb
-from treekit.errors import TreekitError
-from treekit.model.forest import one_tree
+from treekit.errors import TreekitError, check_choice, located
+from treekit.model.forest import Forest, one_tree
+from treekit.walk.plain import UNKNOWN_CHOICES
 
 if TYPE_CHECKING:
-    from treekit.api.observing import Observed
     from treekit.reports.evaluation import Evaluation
     from treekit.reports.explanation import Explanation
     from treekit.reports.importances import Importances
@@ -54,16 +54,22 @@ def rules(
          3  high    x > 5
     """
     from treekit.figure.options import Options
+    from treekit.figure.view.view import View
     from treekit.reports.rules import Rules
 
-    view, seen = viewed(
-        source, "rules", Options(data=data, target=target, language=language), options
-    )
-    if seen:
-        # A figure shortens its thresholds to suit the data, but rules get copied and applied.
-        gaps, view = view.gaps, viewed(view.tree, "rules", Options(language=language), {})[0]
-        view.gaps |= gaps
-    return Rules(view, _evaluation(seen, None))
+    chosen = Options(data=data, target=target, language=language)
+    if data is None:
+        return Rules(viewed(source, "rules", chosen, options)[0])
+    from treekit.api.observing import evaluated, observe
+    from treekit.figure.view.evidence import Evidence
+
+    with located("data"):
+        seen = observe(source, data, target, options)
+    tree = one_tree(seen.model, "rules")
+    # A figure shortens its thresholds to suit the data, but rules get copied and applied.
+    view, evidence = View(tree, Options(language=language)), Evidence(tree, seen.table, None)
+    view.gaps |= set(filter(evidence.missing_count, tree.used_features))
+    return Rules(view, evaluated(seen, None, evidence.row_ends).counts if seen.target else None)
 
 
 def evaluate(
@@ -86,6 +92,7 @@ def evaluate(
 
     if target is None:
         raise TreekitError("evaluate needs a target. Give a column's name, or the values.")
+    check_choice("unknown", unknown, UNKNOWN_CHOICES)
     return evaluated(observe(source, rows, target, options), unknown)
 
 
@@ -96,10 +103,14 @@ def importances(source: Any, **options: Unpack[SourceOptions]) -> Importances:
     at_hand = verb(source, "importances", options)
     if at_hand and not options and (found := at_hand(source)):
         return Importances(*found)
-    if (worked_out := importances_of(load(source, **options))) is None:
+    model = load(source, **options)
+    if model.goal:
+        raise TreekitError("this tree weighs decisions and has no features. Use rollback.")
+    if (worked_out := importances_of(model)) is None:
+        tree = "load(source)[0]" if isinstance(model, Forest) else "source"
         raise TreekitError(
             "importances need counts at the nodes, and this model has none. Count some rows "
-            "first: importances(evaluate(source, rows, target).tree)."
+            f"in a tree first: importances(evaluate({tree}, rows, target).tree)."
         )
     return worked_out
 
@@ -127,6 +138,7 @@ def report(
     from treekit.figure.options import Options
     from treekit.reports.report import Report, figure_room
 
+    check_choice("unknown", unknown, UNKNOWN_CHOICES)
     # The rules set the training counts beside the data's, which leaves the figure its width.
     chosen = Options(
         data=data,
@@ -138,12 +150,9 @@ def report(
         training_counts=False,
     )
     view, seen = viewed(source, "a report", chosen, options)
-    return Report(view, _evaluation(seen, unknown), title=title, page=page, max_rules=max_rules)
+    evaluation = None
+    if seen and seen.target and view.evidence:
+        from treekit.api.observing import evaluated
 
-
-def _evaluation(seen: Observed | None, unknown: str | None) -> Evaluation | None:
-    if not (seen and seen.target):
-        return None
-    from treekit.api.observing import evaluated
-
-    return evaluated(seen, unknown)
+        evaluation = evaluated(seen, unknown, view.evidence.row_ends)
+    return Report(view, evaluation, title=title, page=page, max_rules=max_rules)

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treekit.api.answers import bound, predict
-from treekit.api.loading import SourceOptions, load, named
-from treekit.edit.targets import Target, class_codes, read_target
-from treekit.errors import TreekitError, check_choice, located
+from treekit.api.loading import SourceOptions, load, named, read_options, verb
+from treekit.edit.targets import Target, class_codes, read_target, with_new_classes
+from treekit.errors import TreekitError, located
 from treekit.model.forest import Model, trees_of
+from treekit.model.parts import NONE
 from treekit.model.tree import Tree
 from treekit.reports.evaluation import Evaluation
 from treekit.tables.memory import Selection, Table, as_table
 from treekit.walk.inputs import find_columns, samples_as_table
-from treekit.walk.plain import UNKNOWN_CHOICES
 from treekit.walk.results import end_nodes
 
 
@@ -36,12 +36,14 @@ def observe(source: Any, rows: Any, target: Any, options: SourceOptions) -> Obse
     try:
         walked = bound(source, rows, "raise", unnamed)
     except TreekitError:  # The rows may have been through a Pipeline's steps already.
-        if not _has_features(loaded := load(source, **unnamed), rows):
+        if not _has_features(loaded := _recalled(source, unnamed), rows):
             raise
         walked = loaded, rows
+    if walked[0].goal:
+        raise TreekitError("a tree of decisions and chances takes no rows. Use rollback.")
     went_through_steps = walked[1] is not rows and not isinstance(rows, str | os.PathLike)
     original, prepared = (
-        _in_own_terms(source, rows, walked[1], unnamed) if went_through_steps else walked
+        _in_own_terms(source, rows, walked, unnamed) if went_through_steps else walked
     )
     table = _as_columns(original, prepared)
     if not table.length:
@@ -51,6 +53,7 @@ def observe(source: Any, rows: Any, target: Any, options: SourceOptions) -> Obse
         given = as_table(rows) if went_through_steps else table
         given = given if isinstance(given, Table) else table
         target = read_target(model, given, target, original.outputs)
+        model = with_new_classes(model, target) if isinstance(model, Tree) else model
         # Features without names go by position, where the target's column must not count.
         if given is table and target.positions and not model.is_named:
             table = Selection(
@@ -67,23 +70,45 @@ def observe_sample(source: Any, sample: Any, options: SourceOptions) -> tuple[Mo
     model, rows = bound(source, given := sample if is_row else [sample], "raise", options)
     if rows is given:
         return model, sample
-    model, shown = _in_own_terms(source, given, rows, options)
-    return model, sample if shown is given else shown[:1]
+    model, shown = _in_own_terms(source, given, (model, rows), options)
+    if shown is given:
+        return model, sample
+    if isinstance(shown, dict):
+        return model, {name: column[0] for name, column in shown.items()}
+    return model, shown[:1]
 
 
-def _in_own_terms(source: Any, rows: Any, made: Any, options: SourceOptions) -> tuple[Model, Any]:
+def _in_own_terms(
+    source: Any, rows: Any, walked: tuple[Model, Any], options: SourceOptions
+) -> tuple[Model, Any]:
     """Return a Pipeline's tree over the raw rows if it folds, or else over what its steps made."""
-    if _has_features(folded := load(source, **options), rows):
+    if _has_features(folded := _recalled(source, options), rows):
         return folded, rows
-    unfolded: SourceOptions = {**options, "fold": False}
-    return load(source, **unfolded), made
+    model, (last, made) = _recalled(source, {**options, "fold": False}), walked
+    if model.order != "unknown":
+        return model, made
+    # It knows its features by name only, so that raw rows cannot pass for the made ones.
+    table = _as_columns(last, made)
+    columns: dict[int, int] = {}
+    for own, before in zip(trees_of(model), trees_of(last), strict=True):
+        columns |= dict(zip(own.feature.tolist(), before.feature.tolist(), strict=True))
+    found = find_columns(last, table, sorted(set(columns.values()) - {NONE}))
+    names = enumerate(model.feature_names)
+    return model, {name: table.column(found[columns[at]]) for at, name in names}
 
 
-def evaluated(observed: Observed, unknown: str | None) -> Evaluation:
-    """Walk the rows, and compare their answers with their outcomes."""
+def _recalled(source: Any, options: SourceOptions) -> Model:
+    """Return what `load` does, without reading again what binding the rows has read."""
+    if recall := verb(source, "recall", options):
+        return named(recall(source, read_options(options)), options)
+    return load(source, **options)
+
+
+def evaluated(observed: Observed, unknown: str | None, ends: Any = None) -> Evaluation:
+    """Compare the rows' answers with their outcomes. `ends` are those of `table`, if known."""
     assert observed.target is not None
-    check_choice("unknown", unknown, UNKNOWN_CHOICES)
-    return Evaluation(observed.model, observed.target.actual, *_answers(observed, unknown))
+    ends = ends if observed.walked[1] is observed.table else None
+    return Evaluation(observed.model, observed.target, *_answers(observed, unknown, ends))
 
 
 def _as_columns(model: Model, rows: Any) -> Table:
@@ -102,13 +127,12 @@ def _has_features(model: Model, rows: Any) -> bool:
     return True
 
 
-def _answers(observed: Observed, unknown: str | None) -> tuple[Any, Any]:
+def _answers(observed: Observed, unknown: str | None, ends: Any) -> tuple[Any, Any]:
     """Return each row's answer as `Tree.answer` has it, and for a tree the node where it ends."""
     model, rows = observed.walked
-    ends = None
     with located("rows"):
         if isinstance(model, Tree):
-            ends = end_nodes(model, rows, may_stop=True)
+            ends = end_nodes(model, rows, may_stop=True) if ends is None else ends
             answers = model.answer[ends]
             if not (model.shape.child_count[ends].any() or np.isnan(answers).any()):
                 return answers, ends

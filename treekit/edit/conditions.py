@@ -105,8 +105,8 @@ def condition_at(tree: Tree, node: int) -> Condition:
     )
 
 
-def deciding_nodes(tree: Tree) -> Iterator[tuple[int, Collection[int]]]:
-    """Yield each leaf with one node for each feature on its path: the last to be asked about it.
+def deciding_nodes(tree: Tree) -> Iterator[Collection[int]]:
+    """Yield for each leaf one node for each feature on its path: the last to be asked about it.
 
     The nodes are a view that changes with the next leaf.
     """
@@ -124,12 +124,12 @@ def deciding_nodes(tree: Tree) -> Iterator[tuple[int, Collection[int]]]:
             undo.append((feature, settled.get(feature, NONE)))
             settled[feature] = node
         if kind == Kind.LEAF:
-            yield node, settled.values()
+            yield settled.values()
 
 
 def condition_counts(tree: Tree) -> NDArray[np.intp]:
     """Return the number of conditions in each rule."""
-    return np.array([len(nodes) for _, nodes in deciding_nodes(tree)])
+    return np.array(list(map(len, deciding_nodes(tree))))
 
 
 def check_condition_count(tree: Tree) -> None:

@@ -12,6 +12,8 @@ from treekit.model.parts import NONE
 from treekit.model.totals import node_sizes
 from treekit.model.tree import Tree
 
+_NOISE = 1e-12
+
 
 def feature_importances(model: Model) -> NDArray[np.float64] | None:
     """Return scikit-learn's `feature_importances_`, or None if the nodes lack the counts for it."""
@@ -36,10 +38,16 @@ def _decreases(tree: Tree) -> NDArray[np.float64] | None:
     if not tree.has("impurity").all():
         impurity = _from_counts(tree)
     weighted = np.where(size > 0, size * impurity, 0)
-    decrease = weighted - np.bincount(tree.parent[1:], weighted[1:], minlength=tree.node_count)
+    onward, left = (
+        np.bincount(tree.parent[1:], part[1:], tree.node_count) for part in (size, weighted)
+    )
+    # Rows that stop at a split, for want of a branch, keep its impurity.
+    decrease = np.where(onward > 0, onward * impurity, 0) - left
     asks = tree.feature != NONE
     if np.isnan(decrease[asks]).any():
         return None
+    # Rounding must not pass for importance, as it would where no split removes any impurity.
+    decrease[decrease < _NOISE * abs(weighted)] = 0
     sums = np.bincount(tree.feature[asks], decrease[asks], minlength=len(tree.features))
     return sums / (size[0] or 1)
 

@@ -1,24 +1,21 @@
-"""What `treekit.rollback` returns: the best policy, and what may come of it."""
+"""The best policy of a decision tree, and what may come of it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from html import escape
 from math import fsum
 from typing import NamedTuple
 
 import numpy as np
 
-from treekit.edit.amounts import amount_text, chance_text
+from treekit.edit.amounts import amount_text
 from treekit.edit.rollback import solve
-from treekit.grid import Grid
 from treekit.model.parts import Kind, Output
 from treekit.model.tree import Tree
 from treekit.model.values import rounded
 
 _STEPS_KEPT = 4
-_ROWS_SHOWN = 40
 
 
 class Choice(NamedTuple):
@@ -46,7 +43,7 @@ def branch_name(tree: Tree, node: int) -> str:
 
 
 class Rollback:
-    """A solved decision tree. It prints as its policy and its outcomes."""
+    """A solved decision tree."""
 
     def __init__(self, tree: Tree) -> None:
         self._source, self._solution = tree, tree.derived(solve)
@@ -117,38 +114,6 @@ class Rollback:
         sign = 1 if self.goal == "max" else -1
         return _tidy(chance for total, chance in self.outcomes.items() if sign * total >= 0)
 
-    def parts(self) -> tuple[list[str], list[Grid]]:
-        """Return what is printed: the lines of the summary, and the tables."""
-        noun = "payoff" if self.goal == "max" else "cost"
-        lines = [f"Expected {noun}: {amount_text(self.value)}"]
-        if self.goal == "max" or self.chance_of_no_loss:
-            lines.append(f"Chance of not losing money: {chance_text(self.chance_of_no_loss)}")
-        choices = [
-            [choice.decision, choice.after, " or ".join(choice.best), amount_text(choice.value)]
-            for choice in self.choices[:_ROWS_SHOWN]
-        ]
-        heading = ["Decision", "After", "Choose", f"Expected {noun}"]
-        kept = [at for at in range(len(heading)) if any(row[at] for row in choices)]
-        choices = [[row[at] for at in kept] for row in choices]
-        outcomes = [
-            [amount_text(total), chance_text(chance)]
-            for total, chance in list(self.outcomes.items())[:_ROWS_SHOWN]
-        ]
-        grids = [
-            Grid([heading[at] for at in kept], _cut(choices, len(self.choices)), [len(kept) - 1]),
-            Grid([noun.capitalize(), "Chance"], _cut(outcomes, len(self.outcomes)), [0, 1]),
-        ]
-        return lines, [grid for grid in grids if grid.rows]
-
-    def __str__(self) -> str:
-        lines, grids = self.parts()
-        return "\n\n".join(["\n".join(lines), *map(str, grids)])
-
-    def _repr_html_(self) -> str:
-        lines, grids = self.parts()
-        tables = "".join(grid._repr_html_() for grid in grids)
-        return f"<p>{'<br>'.join(map(escape, lines))}</p>{tables}"
-
     def __repr__(self) -> str:
         noun = "payoff" if self.goal == "max" else "cost"
         return f"<Rollback: expected {noun} {amount_text(self.value)}>"
@@ -159,9 +124,3 @@ def _tidy(chances: Iterable[float]) -> float:
     total = fsum(chances)
     short = rounded(total, 12)
     return min(short if abs(short - total) <= 1e-15 * total else total, 1.0)
-
-
-def _cut(rows: list[list[str]], count: int) -> list[list[str]]:
-    if count == len(rows):
-        return rows
-    return [*rows, [f"and {count - len(rows):,} more", *[""] * (len(rows[0]) - 1)]]

@@ -1,6 +1,7 @@
 """The actual outcomes of some rows, in a model's own terms."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 from treekit.errors import TreekitError, listing, show
 from treekit.model.header import Header
 from treekit.model.parts import Output
+from treekit.model.tree import Tree
+from treekit.model.values import Label, as_label, is_missing
 from treekit.tables.memory import Table, as_array
-from treekit.tables.names import NameFinder
+from treekit.tables.names import NameFinder, loose
 from treekit.walk.router import Matcher, as_floats
 
 
@@ -23,6 +26,10 @@ class Target(NamedTuple):
     actual: NDArray[np.float64]
     #: The columns of the table that it was taken from.
     positions: list[int]
+    #: The model's outputs. Any classes that only these rows have come after its own.
+    outputs: tuple[Output, ...]
+    #: For each output, those classes.
+    new_classes: tuple[tuple[Label, ...], ...]
 
 
 def read_target(
@@ -45,8 +52,25 @@ def read_target(
         columns = [table.column(at, classes or None) for at in positions]
     else:
         names, columns = _given_columns(table, target, count)
-    outputs = zip(columns, model.outputs, source_outputs, strict=True)
-    return Target(names, np.column_stack([_encoded(table, *parts) for parts in outputs]), positions)
+    parts = zip(columns, model.outputs, source_outputs, strict=True)
+    actual, new = zip(*(_encoded(table, *each) for each in parts), strict=True)
+    outputs = tuple(
+        Output((*own.classes, *more)) if own.classes else own
+        for own, more in zip(model.outputs, new, strict=True)
+    )
+    return Target(names, np.column_stack(actual), positions, outputs, new)
+
+
+def with_new_classes(tree: Tree, target: Target) -> Tree:
+    """Return the tree with the target's further classes, none of which it ever answers."""
+    if not any(target.new_classes):
+        return tree
+    shares = None
+    if tree.shares.size:
+        more = max(len(output.classes or ()) for output in target.outputs) - tree.shares.shape[2]
+        shares = np.pad(tree.shares, [(0, 0), (0, 0), (0, more)])
+        shares[~tree.has("shares")] = np.nan
+    return replace(tree, outputs=target.outputs, shares=shares)  # type: ignore[arg-type]
 
 
 def _given_columns(table: Table, target: Any, count: int) -> tuple[list[str], list[NDArray[Any]]]:
@@ -73,22 +97,42 @@ def _position(table: Table, name: str) -> int:
 
 def _encoded(
     table: Table, values: NDArray[Any], output: Output, source_output: Output
-) -> NDArray[np.float64]:
+) -> tuple[NDArray[np.float64], tuple[Label, ...]]:
+    new: tuple[Label, ...] = ()
     if output.classes is not None:
         each = (class_codes(values, own.classes or ()) for own in (output, source_output))
         codes = next(each)
         if np.isnan(codes).any():
             codes = min(codes, next(each), key=lambda found: np.isnan(found).sum())
+            unknown = np.isnan(codes)
+            if new := _new_classes(values, codes, (output, source_output)):
+                codes[unknown] = len(output.classes) + class_codes(values[unknown], new)
         wanted = f"the tree's classes ({listing(output.classes)})"
     else:
         codes, wanted = as_floats(values), "finite numbers"
     if len(faulty := np.flatnonzero(~np.isfinite(codes))):
-        unknown = {show(value): value for value in values[faulty[:10_000]].tolist()}
+        shown = {show(value): value for value in values[faulty[:10_000]].tolist()}
         raise TreekitError(
-            f"target has {listing(unknown.values())}, first in {table.place(faulty.item(0))}, but "
+            f"target has {listing(shown.values())}, first in {table.place(faulty.item(0))}, but "
             f"takes only {wanted}. Correct or drop those rows."
         )
-    return codes
+    return codes, new
+
+
+def _new_classes(values: NDArray[Any], codes: Any, outputs: Sequence[Output]) -> tuple[Label, ...]:
+    """Return the values without a code, unless they may be the tree's classes by other names.
+
+    They may be if they are half of the rows, or look like a class, or a class does not occur.
+    """
+    unknown = np.isnan(codes)
+    lacks_class = len(np.unique(codes[~unknown])) < len(outputs[0].classes or ())
+    if lacks_class or 2 * unknown.sum() >= len(codes):
+        return ()
+    found = values[unknown].tolist()
+    known = {loose(label) for output in outputs for label in output.classes or ()}
+    if any(is_missing(value) or loose(value) in known for value in found):
+        return ()
+    return tuple(dict.fromkeys(as_label(value, "a class") for value in found))
 
 
 def class_codes(values: NDArray[Any], classes: Sequence[Any]) -> NDArray[np.float64]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from treekit.grid import Grid, printable
+from treekit.grid import Grid, paragraph_html, printable
 from treekit.learn.dataset import Column, Dataset
 from treekit.learn.draft import Batch
 from treekit.learn.growing import choose
@@ -119,13 +119,8 @@ class Gains(Mapping[str, Gain]):
         return "\n".join([above, "", str(self._grid()), "", *below])
 
     def _repr_html_(self) -> str:
-        from html import escape
-
         above, below = self._sentences()
-        first, *last = (
-            f'<p class="tex2jax_ignore mathjax_ignore">{escape(text)}</p>'
-            for text in (above, *below)
-        )
+        first, *last = map(paragraph_html, (above, *below))
         return "".join([first, self._grid()._repr_html_(), *last])
 
 

@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from treekit.edit.policy import Rollback
+from treekit.edit.recount import Counts
 from treekit.figure.drawing import Drawing
 from treekit.figure.view.captions import sentences
 from treekit.figure.view.numbers import percent
 from treekit.figure.view.tally import own_tally
+from treekit.figure.view.training import Training
 from treekit.figure.view.view import View
-from treekit.figure.view.wording import visible
+from treekit.figure.view.wording import by_number, visible
 from treekit.grid import Grid
 from treekit.reports.evaluation import Evaluation
 from treekit.reports.importances import importances_of
+from treekit.reports.rollback import PrintableRollback
 from treekit.reports.rules import Rules
-from treekit.reports.wording import PHRASES, Phrases
+from treekit.reports.wording import PHRASES, Phrases, first_few
 
-_CLASSES_NAMED = 8
 _FEATURES_LISTED = 20
 #: Where rules are longer than this on average, fewer are listed.
 _CONDITIONS_TO_A_RULE = 40
@@ -65,15 +66,15 @@ def sections(view: View, evaluation: Evaluation | None, max_rules: int) -> list[
     """Return the summary and the figure first, and the rules, which are longest, last."""
     phrases = PHRASES[view.language]
     figure = Section(phrases.tree, has_figure=True)
-    if view.tree.goal:
-        lines, grids = Rollback(view.tree).parts()
-        policy = Section(phrases.policy, tables=[Table(grid) for grid in grids])
-        return [Section(phrases.summary, lines), figure, policy]
+    if view.analysis:
+        solved = Section(phrases.summary, [sentences(view.analysis.summary)])
+        return [solved, figure, *_policy(view, view.analysis.heading, max_rules)]
     ranked, on_data = _ranked_features(view, evaluation)
-    summary = [_about_tree(view, phrases, ranked)]
-    checked = []
+    summary = [sentences([_task(view, phrases, evaluation), *_size(view, phrases, ranked)])]
+    checked, is_training = [], evaluation is not None and _is_training_data(view)
     if evaluation:
-        summary.append(evaluation.summary(view.language, view.counted))
+        score = evaluation.summary(view.language, view.counted)
+        summary.append(sentences([score, phrases.same_rows * is_training]))
         tables = [Table(grid) for grid in evaluation.grids(view.language)]
         about = phrases.about_confusion if view.tree.classes else phrases.about_errors
         checked.append(Section(phrases.evaluation, [about], tables=tables))
@@ -82,8 +83,24 @@ def sections(view: View, evaluation: Evaluation | None, max_rules: int) -> list[
         checked.append(
             Section(phrases.importances, [about], tables=[_importances(ranked, phrases)])
         )
-    rules = _rules(view, evaluation, max_rules)
-    return [Section(phrases.summary, summary), figure, *checked, rules]
+    tested = evaluation.counts if evaluation and not is_training else None
+    return [Section(phrases.summary, summary), figure, *checked, _rules(view, tested, max_rules)]
+
+
+def _policy(view: View, amounts: str, most: int) -> list[Section]:
+    phrases = PHRASES[view.language]
+    *choices, outcomes = PrintableRollback(view.tree).grids(view.language, amounts, most)
+    return [
+        *(Section(phrases.policy, [phrases.about_choices], tables=[Table(g)]) for g in choices),
+        Section(phrases.outcomes, [phrases.about_outcomes], tables=[Table(outcomes)]),
+    ]
+
+
+def _is_training_data(view: View) -> bool:
+    """Tell whether the rows supplied have the tree's own counts at every node."""
+    tree = view.tree
+    is_counted = tree.node_count > 1 and not tree.recounted and own_tally(tree).count is not None
+    return is_counted and Training.beside(tree, view.tally) is None
 
 
 def _ranked_features(
@@ -98,29 +115,42 @@ def _ranked_features(
     return [(visible(name), share) for name, share in ranked], on_data
 
 
-def _about_tree(view: View, phrases: Phrases, ranked: list[tuple[str, float]]) -> str:
-    tree, words = view.tree, view.words
-    if len(tree.outputs) > 1:
-        task = phrases.outputs.format(len(tree.outputs))
-    elif tree.classes:
-        names = words.comma.join(map(visible, tree.classes[:_CLASSES_NAMED]))
-        more = len(tree.classes) - _CLASSES_NAMED
-        names = words.and_more.format(names, f"{more:,}") if more > 0 else names
-        task = phrases.chooses.format(f"{len(tree.classes):,}", names)
+def _task(view: View, phrases: Phrases, evaluation: Evaluation | None) -> str:
+    tree, targets = view.tree, view.target_names
+    if (count := len(tree.outputs)) > 1:
+        form = phrases.named_outputs if len(targets) == count else phrases.outputs
+        return form.format(count, phrases.between_outputs.join(targets))
+    if not tree.classes:
+        estimates = phrases.estimates.format(targets[0] if targets else phrases.a_number)
+        return estimates if tree.has("answer").any() else ""
+    new = len(evaluation.new_classes[0]) if evaluation else 0
+    names = list(map(visible, tree.classes[: len(tree.classes) - new]))
+    if len(names) == 1:
+        return phrases.one_class.format(*names)
+    form = phrases.predicts if targets else phrases.chooses
+    return form.format(f"{len(names):,}", first_few(names, view.language), *targets)
+
+
+def _size(view: View, phrases: Phrases, ranked: list[tuple[str, float]]) -> Iterator[str]:
+    def counted(forms: str, count: int) -> str:
+        return by_number(forms, count).format(f"{count:,}")
+
+    tree, rows = view.tree, own_tally(view.tree).count
+    if rows is not None and not tree.recounted:
+        yield phrases.trained.format(view.counted(rows.item(0)))
+    if tree.depth:
+        rules = counted(phrases.rule_count, tree.leaf_count)
+        yield phrases.size.format(rules, counted(phrases.question_count, tree.depth))
     else:
-        task = phrases.estimates.format(next(iter(view.target_names), phrases.a_number))
-    counts = (tree.leaf_count, tree.depth, len(tree.used_features), len(tree.features))
-    rows = own_tally(tree).count
-    return sentences(
-        [
-            task,
-            ""
-            if rows is None or tree.recounted
-            else phrases.trained.format(view.counted(rows.item(0))),
-            phrases.size.format(*(f"{count:,}" for count in counts)),
-            phrases.leading.format(ranked[0][0], percent(ranked[0][1])) if len(ranked) > 1 else "",
-        ]
-    )
+        yield view.words.same_answer
+    used, known = len(tree.used_features), len(tree.features)
+    # A dict that asks about column 27 does not say how many columns there are.
+    if 0 < used < known and tree.order != "partial":
+        yield phrases.uses_some.format(f"{used:,}", f"{known:,}")
+    elif used:
+        yield counted(phrases.uses, used)
+    if len(ranked) > 1 and ranked[0][1] - ranked[1][1] > 1e-9:
+        yield phrases.leading.format(ranked[0][0], percent(ranked[0][1]))
 
 
 def _importances(ranked: list[tuple[str, float]], phrases: Phrases) -> Table:
@@ -130,21 +160,21 @@ def _importances(ranked: list[tuple[str, float]], phrases: Phrases) -> Table:
     longest = max(share for _, share in ranked)
     rows = [(name, percent(share)) for name, share in ranked]
     grid = Grid([phrases.feature, phrases.importance], rows, [1])
-    return Table(grid, bars=[max(share, 0) / longest for _, share in ranked])
+    return Table(grid, bars=[share / longest for _, share in ranked])
 
 
-def _rules(view: View, evaluation: Evaluation | None, most: int) -> Section:
-    rules, phrases = Rules(view, evaluation), PHRASES[view.language]
-    grid = rules.grid(rules.largest(most, most * _CONDITIONS_TO_A_RULE))
-    listed = len(grid.rows)
+def _rules(view: View, tested: Counts | None, most: int) -> Section:
+    rules, phrases = Rules(view, tested), PHRASES[view.language]
+    grid = rules.largest(most, most * _CONDITIONS_TO_A_RULE)
     notes = {
         phrases.support: phrases.about_support,
         phrases.confidence: phrases.about_confidence,
+        phrases.weighted_confidence: phrases.about_weights,
         phrases.test_rows: phrases.about_test,
     }
     about = [phrases.one_rule_each, *(notes.get(heading, "") for heading in grid.header)]
     about.append(phrases.about_rounding * bool(view.evidence and view.branches.cuts))
-    about.append(
-        phrases.largest_rules.format(f"{listed:,}", f"{len(rules):,}") * (len(rules) > listed)
-    )
+    if len(rules) > len(grid.rows):
+        form = phrases.shortest_rules if view.tally.count is None else phrases.largest_rules
+        about.append(form.format(f"{len(grid.rows):,}", f"{len(rules):,}"))
     return Section(phrases.rules, [sentences(about)], tables=[Table(grid, wide=1)])

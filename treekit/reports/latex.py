@@ -13,15 +13,20 @@ from treekit.grid import Grid
 from treekit.reports import columns
 from treekit.reports.content import Content, Table
 
-# Pairs that would become a ligature or an option, and places where a long name may break.
+_GREEK = "\u0391-\u03a1\u03a3-\u03a9\u03b1-\u03c9"
+#: What LaTeX's own fonts lack: all but Latin, the usual signs, and Greek letters that stand alone.
+_FOREIGN = re.compile(
+    f"[\u0370-\u03ff]{{2,}}|[^\0-\u0148\u014a-\u017e{_GREEK}–—‘’“”„…€™•←↑→↓−≠≤≥∞≈℃‰√∈]"
+)
+# Pairs that would become a ligature or an option, and what the library would get wrong.
 _OWN = [
     (re.compile(r"([-,`'!?])(?=[-,`'])"), r"\1{}"),
     (re.compile(r"([\[\]*])"), r"{\1}"),
-    (re.compile("_"), r"\\_\\allowbreak{}"),
+    (re.compile(columns.BREAK), r"\\allowbreak{}"),
     (re.compile("\xa0"), "~"),
     (re.compile(r"\s"), " "),
     (re.compile('"'), r"\\textquotedbl{}"),
-    (re.compile("([\u3000-\u303f\uff00-\uffef])"), r"\1"),
+    (_FOREIGN, r"\g<0>"),
 ]
 _PLAIN = re.compile(r"[A-Za-z0-9 .()=]*")
 
@@ -37,10 +42,10 @@ def _encoder() -> Any:
 def escaped(text: str) -> str:
     r"""Return a user's text such that it stays text.
 
-    >>> print(escaped("50% & x ≤ $1"))
-    50\% \& x~\ensuremath{\leq}~\$1
+    >>> print(escaped("50% & ≤ $1"))
+    50\% \& \ensuremath{\leq} \$1
     """
-    return " ".join(map(_word, columns.unbroken(text).split(" ")))
+    return " ".join(map(_word, text.split(" ")))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -62,8 +67,11 @@ def _template(name: str) -> Any:
 
 
 def _table(part: Table, room: float) -> str:
-    shares = [width / room for width in columns.column_widths(part, room)]
-    return _template("table.tex").render(**part._asdict(), shares=shares, bar=columns.BAR / room)
+    grid, widths = columns.fitted(part, room)
+    shares = [width / room for width in widths]
+    return _template("table.tex").render(
+        grid=grid, bars=part.bars, shares=shares, bar=columns.BAR / room
+    )
 
 
 def table(grid: Grid) -> str:
@@ -74,11 +82,15 @@ def table(grid: Grid) -> str:
 def write(content: Content, figure: str) -> bytes:
     """Return the document, which includes the picture's file."""
     page = PAGES[content.page]
+    written = " ".join(content.texts)
     text = _template("report.tex").render(
         report=content,
+        title=columns.breakable(content.title, page.width, columns.TITLE_SIZE, bold=True),
         figure=figure,
         page=page,
-        has_cjk=any(map(CJK.search, content.texts)),
+        has_cjk=CJK.search(written),
+        has_foreign=_FOREIGN.search(CJK.sub("", written)),
+        wrapped=lambda text: columns.breakable(text, page.width, columns.TEXT_SIZE),
         table=lambda part: _table(part, page.width),
     )
     return f"{text}\n".encode()

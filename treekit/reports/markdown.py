@@ -3,15 +3,13 @@
 import re
 from urllib.parse import quote
 
-from tabulate import tabulate
-
-from treekit.grid import Grid, printable
+from treekit.grid import Grid, printable, text_widths
 from treekit.reports.content import Content, Table
 
 # What can start markup inside a line, in CommonMark, on GitHub and in Pandoc. A "<" before a
-# space or an underscore inside a word cannot, and conditions have many of those.
+# space or a digit, or an underscore inside a word cannot, and conditions have many of those.
 _ACTIVE = re.compile(
-    r"[\\`*\[\]|#$&~^{}@]|<(?! )|(?<![^\W_])_|_(?![^\W_])|:(?=//|\S+:)|(?<=www)\.|-(?=-)"
+    r"[\\`*\[\]|#$&~^{}@]|<(?![ \d])|(?<![^\W_])_|_(?![^\W_])|:(?=//|\S+:)|(?<=www)\.|-(?=-)"
 )
 _STARTS_BLOCK = re.compile(r"^(\d*)([-+>.):=])")
 _LONGEST_BAR = 20
@@ -30,7 +28,12 @@ def table(grid: Grid) -> str:
     """Return a pipe table."""
     rows = [list(map(escaped, row)) for row in grid.rows]
     header = list(map(escaped, grid.header))
-    return tabulate(rows, header, "pipe", disable_numparse=True, colalign=grid.sides) + "\n"
+    first, *others = Grid(header, rows, grid.right).padded()
+    lines = [
+        "-" * max(width - 1, 1) + (":" if side == "right" else "-")
+        for width, side in zip(text_widths(first).tolist(), grid.sides, strict=True)
+    ]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (first, lines, *others))
 
 
 def with_text_bars(part: Table) -> Grid:

@@ -12,7 +12,11 @@ from treekit.figure.fonts import LATIN_FAMILIES, cjk_font_path
 from treekit.figure.options import PAGES
 from treekit.files import write_whole
 from treekit.reports import columns
-from treekit.reports.content import Content, Table
+from treekit.reports.content import Content, Section, Table
+
+_SIZES = ("TITLE_SIZE", "TEXT_SIZE", "TYPE_SIZE", "PADDING", "BAR")
+#: A longer cell may be taller than a page.
+_LONGEST_WHOLE_CELL = 200
 
 
 def write(content: Content) -> bytes:
@@ -20,16 +24,14 @@ def write(content: Content) -> bytes:
     page = PAGES[content.page]
     report = {
         "title": content.title,
+        "heading": columns.breakable(content.title, page.width, columns.TITLE_SIZE, bold=True),
         "description": content.description,
         "language": content.drawing.view.script,
         "fonts": [*LATIN_FAMILIES, "DejaVu Sans", "Noto Sans CJK JP"],
         "sheet": page.sheet,
         "room": page[:2],
-        "sizes": [columns.TYPE_SIZE, columns.PADDING, columns.BAR],
-        "sections": [
-            section._asdict() | {"tables": [_table(part, page.width) for part in section.tables]}
-            for section in content.sections
-        ],
+        "sizes": [getattr(columns, name) for name in _SIZES],
+        "sections": [_section(section, page.width) for section in content.sections],
     }
     project = {
         "main.typ": files("treekit.reports").joinpath("report.typ").read_bytes(),
@@ -43,13 +45,22 @@ def write(content: Content) -> bytes:
         return typst.compile(Path(folder, "main.typ"), font_paths=fonts)
 
 
+def _section(section: Section, room: float) -> dict[str, object]:
+    return section._asdict() | {
+        "paragraphs": [columns.breakable(p, room, columns.TEXT_SIZE) for p in section.paragraphs],
+        "tables": [_table(table, room) for table in section.tables],
+    }
+
+
 def _table(table: Table, room: float) -> dict[str, object]:
-    header, rows, _ = table.grid
-    widths = columns.column_widths(table, room)
+    grid, widths = columns.fitted(table, room)
+    has_tall_rows = max(len(cell) for row in grid.rows for cell in row) > _LONGEST_WHOLE_CELL
     return {
-        "header": header,
-        "rows": [list(map(columns.unbroken, row)) for row in rows],
-        "sides": table.grid.sides,
+        "header": grid.header,
+        "rows": grid.rows,
+        "sides": grid.sides,
         "widths": widths,
         "bars": table.bars,
+        "has_tall_rows": has_tall_rows,
+        "is_whole": columns.is_short(grid),
     }

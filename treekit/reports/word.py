@@ -2,6 +2,7 @@
 
 import io
 from copy import deepcopy
+from datetime import UTC, datetime
 from typing import Any
 
 import docx
@@ -12,6 +13,7 @@ from docx.oxml.ns import qn
 from docx.shared import Pt, RGBColor
 
 from treekit.figure.options import PAGES
+from treekit.grid import Grid
 from treekit.reports import columns
 from treekit.reports.content import Content, Table
 from treekit.reports.markdown import with_text_bars
@@ -49,8 +51,14 @@ def _set_up(document: Any, content: Content) -> None:
     sheet.top_margin = sheet.bottom_margin = Pt((height - page.height) / 2 - 10)
     properties = document.core_properties
     properties.title, properties.author, properties.comments = content.title[:255], "", ""
+    properties.created = properties.modified = datetime.now(UTC)
+    _number_pages(sheet.footer.paragraphs[0])
     language, font = _LANGUAGES.get(content.drawing.view.script, _CHINESE)
-    for name, size in (("Normal", 10), ("Title", 20), ("Heading 1", 13)):
+    for name, size in (
+        ("Normal", columns.TEXT_SIZE),
+        ("Title", columns.TITLE_SIZE),
+        ("Heading 1", 13),
+    ):
         style = document.styles[name]
         style.font.size, style.font.color.rgb = Pt(size), RGBColor(0x1B, 0x24, 0x30)
         style.element.rPr.get_or_add_rFonts().attrib.clear()  # The theme's fonts would win.
@@ -63,6 +71,12 @@ def _set_up(document: Any, content: Content) -> None:
         form = style.paragraph_format
         form.alignment, form.line_spacing = alignment, 1
         form.space_before = form.space_after = Pt(2)
+
+
+def _number_pages(footer: Any) -> None:
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.append(field := OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
+    field.append(footer.add_run("1")._r)
 
 
 def _sides(name: str, sides: tuple[str, ...], **values: object) -> Any:
@@ -84,7 +98,8 @@ def _add_table(document: Any, part: Table, room: float) -> None:
     for column, width, side in zip(table.columns, [*widths, columns.BAR], grid.sides, strict=False):
         column.width = Pt(width)
         for cell in column.cells:
-            cell.width, cell.paragraphs[0].style = Pt(width), f"Table {side}"
+            # By its id, as a style's name is looked up anew each time.
+            cell.width, cell.paragraphs[0]._p.style = Pt(width), f"Table{side}"
             cell.paragraphs[0].add_run()
     header, blank = table.rows
     for cell, text in zip(header.cells, grid.header, strict=True):
@@ -94,12 +109,22 @@ def _add_table(document: Any, part: Table, room: float) -> None:
     blank._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
     if part.bars:
         blank.cells[-1].paragraphs[0].runs[0].font.color.rgb = RGBColor(0x00, 0x72, 0xB2)
-    # Copies of one finished row take a tenth of the time of styling each cell.
     table._tbl.remove(blank._tr)
+    _add_rows(table._tbl, blank._tr, grid)
+
+
+def _add_rows(table: Any, blank: Any, grid: Grid) -> None:
+    """Fill copies of one finished row, which takes a tenth of the time of styling each cell."""
+    for run in blank.iter(qn("w:r")):
+        run.add_t(" ")
     for texts in grid.rows:
-        table._tbl.append(row := deepcopy(blank._tr))
-        for run, text in zip(row.iter(qn("w:r")), texts, strict=True):
+        table.append(row := deepcopy(blank))
+        for element, text in zip(list(row.iter(qn("w:t"))), texts, strict=True):
             if text.isprintable():
-                run.add_t(columns.unbroken(text))
+                element.text = columns.unbroken(text)
             else:
-                run.text = text
+                element.getparent().text = text
+    if columns.is_short(grid):
+        for row in table.tr_lst[:-1]:
+            for paragraph in row.iter(qn("w:p")):
+                paragraph.pPr.keepNext_val = True
