@@ -1,12 +1,12 @@
 """Shorten thresholds without moving any of some rows."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
+from treekit.edit.spans import spans
 from treekit.model.intervals import Cut
 from treekit.model.tree import Tree
 from treekit.model.values import round_all
@@ -18,6 +18,7 @@ from treekit.walk.router import as_floats
 _DIGITS = np.arange(1, 16)
 #: Where the rows lie on one side only, nothing says how far a cut may move.
 _DIGITS_WITHOUT_EVIDENCE = 3
+_VALUES_AT_ONCE = 1 << 16
 
 
 def round_thresholds(tree: Tree, table: Table) -> Tree:
@@ -28,7 +29,7 @@ def round_thresholds(tree: Tree, table: Table) -> Tree:
     nodes, numbers, closed, bounds = tree.cuts
     if not len(nodes):
         return tree
-    low, high = np.array(list(_gaps(tree, table))).T
+    low, high = _gaps(tree, table)
     # Nor may a cut pass half-way to its neighbour, which may be moving towards it.
     halfway = np.where(numbers[:-1] == np.inf, np.nan, bounds[:-1] / 2 + bounds[1:] / 2)
     with np.errstate(all="ignore"):
@@ -51,36 +52,57 @@ def _stays_float32(tree: Tree) -> bool:
     return tree.float32 and bool(tree.has("surrogates").any())
 
 
-def _gaps(tree: Tree, table: Table) -> Iterator[tuple[float, float]]:
-    """Yield each cut's nearest values, among the rows at its split or else among all rows."""
+def _gaps(tree: Tree, table: Table) -> Any:
+    """Return each cut's nearest values, among the rows at its split or else among all rows."""
     ends = end_nodes(tree, table, may_stop=True)
-    order, batch = np.argsort(ends, kind="stable"), Batch(tree, table)
-    splits = tree.parent[tree.cuts.node]
-    first, last = np.searchsorted(ends[order], [splits, tree.shape.end[splits]]).tolist()
-    features = tree.feature[splits].tolist()
-    columns = {at: as_floats(batch.column(at))[order] for at in set(features)}
-    distinct = {
-        at: np.unique(np.append(column[column == column], [-np.inf, np.inf]))
-        for at, column in columns.items()
-    }
-    for feature, start, stop, bound in zip(
-        features, first, last, tree.cuts.bound.tolist(), strict=True
-    ):
-        own, everywhere = columns[feature][start:stop], distinct[feature]
-        low = own.max(initial=-np.inf, where=own <= bound)
-        high = own.min(initial=np.inf, where=own > bound)
-        if np.isinf(low) or np.isinf(high):
-            at = min(int(everywhere.searchsorted(bound, "right")), len(everywhere) - 1)
-            low, high = everywhere[at - 1 : at + 1]
-        yield low, high
+    order, batch = np.argsort(ends), Batch(tree, table)
+    splits, bounds = tree.parent[tree.cuts.node], tree.cuts.bound
+    first, last = np.searchsorted(ends[order], [splits, tree.shape.end[splits]])
+    gaps = np.full((2, len(bounds)), [[-np.inf], [np.inf]])
+    finite = np.flatnonzero(np.isfinite(tree.cuts.number))
+    for feature, cuts in _groups(finite, tree.feature[splits[finite]]):
+        column = as_floats(batch.column(feature))[order]
+        for _, own in _groups(cuts, np.cumsum(last[cuts] - first[cuts]) // _VALUES_AT_ONCE):
+            gaps[:, own] = _nearest(column, first[own], last[own], bounds[own])
+        if len(cuts := cuts[np.isinf(gaps[:, cuts]).any(axis=0)]):
+            values = np.sort(np.append(column[column == column], [-np.inf, np.inf]))
+            at = values.searchsorted(bounds[cuts], "right").clip(max=len(values) - 1)
+            gaps[:, cuts] = values[at - 1], values[at]
+    return gaps
+
+
+def _groups(items: Any, keys: Any) -> Any:
+    """Return each distinct key with its items."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    return zip(distinct.tolist(), np.split(items[order], starts)[1:], strict=True)
+
+
+def _nearest(column: Any, first: Any, last: Any, bounds: Any) -> Any:
+    """Return, for some ranges of a column, the highest value up to a bound and the lowest above."""
+    rows, owners = spans(first, last - first)
+    values, limits = column.take(rows), bounds.take(owners)
+    low, high = np.full((2, len(bounds)), [[-np.inf], [np.inf]])
+    np.maximum.at(low, owners, np.where(values <= limits, values, -np.inf))
+    np.minimum.at(high, owners, np.where(values > limits, values, np.inf))
+    return low, high
 
 
 def _with_cuts(tree: Tree, numbers: Any, closed: Any) -> Tree:
     columns = {name: getattr(tree, name).copy() for name in ("upper", "closed", "also", "label")}
-    cuts = zip(tree.cuts.node.tolist(), numbers.tolist(), closed.tolist(), strict=True)
+    nodes = tree.cuts.node
+    columns["upper"][nodes], columns["closed"][nodes], columns["label"][nodes] = (
+        numbers,
+        closed,
+        None,
+    )
+    several = tree.has("also")[nodes]
+    cuts = zip(*(part[several].tolist() for part in (nodes, numbers, closed)), strict=True)
     for node, own in groupby(sorted(cuts), key=lambda cut: cut[0]):
         *also, upper = (Cut(*cut[1:]) for cut in own)
-        columns["upper"][node], columns["closed"][node] = upper
-        columns["also"][node], columns["label"][node] = tuple(also) or None, None
+        (columns["upper"][node], columns["closed"][node]), columns["also"][node] = (
+            upper,
+            tuple(also),
+        )
     features = tuple(replace(feature, noise=None) for feature in tree.features)
     return replace(tree, features=features, float32=_stays_float32(tree), **columns)

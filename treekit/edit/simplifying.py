@@ -14,7 +14,7 @@ from treekit.edit.pooling import pooled_columns
 from treekit.edit.pruning import as_leaves
 from treekit.edit.recount import class_criterion, class_impurity
 from treekit.model.builder import branch_columns
-from treekit.model.columns import COLUMNS
+from treekit.model.columns import COLUMNS, as_column
 from treekit.model.intervals import TOP, Cut
 from treekit.model.parts import NONE, Branch, Kind
 from treekit.model.reach import Reach
@@ -32,8 +32,8 @@ class _Part:
     nodes: list[int]
     #: The values that lead to it, in one or more portions.
     reaches: list[Reach]
-    #: The old branch, if it can stay as its author wrote it.
-    branch: Branch | None = None
+    #: The old node whose branch leads to it, if that can stay as its author wrote it.
+    branch: int | None = None
     children: list["_Part"] = field(default_factory=list)
     answer: tuple[float, ...] | None = None
 
@@ -47,9 +47,11 @@ def simplify(tree: Tree) -> Tree:
     parts = _joined(tree, is_fixed=bool(is_fixed))
     for part in reversed(parts):
         node, answers = part.nodes[0], {child.answer for child in part.children}
-        if part.children and not is_fixed:
+        if len(answers) == len(part.children) != 1:  # A leaf, or no two children agree.
+            continue
+        if not is_fixed:
             _merge_leaves(part, tree.kind.item(node))
-        elif part.children and None not in answers:
+        elif None not in answers:
             if any(STAY in question.targets for question in questions(tree, node)):
                 answers.add(tuple(tree.answer[node].tolist()))
             if len(answers) == 1:
@@ -60,10 +62,10 @@ def simplify(tree: Tree) -> Tree:
 def _joined(tree: Tree, *, is_fixed: bool) -> list[_Part]:
     """Return the nodes that remain, each before its children."""
     reach, answers = tree.derived(node_reaches), tree.answer.tolist()
-    runs, parts = _Runs(tree), [_Part([0], [], Branch())]
+    runs, parts = _Runs(tree), [_Part([0], [], 0)]
     for part in parts:
         (node,) = part.nodes
-        below = [] if is_fixed else runs.next_questions(node)
+        below = runs.next_questions(node) if runs.children[node] and not is_fixed else []
         while len(below) == 1 and _takes_all(tree, node, reach[below[0]]):
             below = runs.next_questions(node := below[0])
         part.nodes = [node]
@@ -73,7 +75,7 @@ def _joined(tree: Tree, *, is_fixed: bool) -> list[_Part]:
         # Nothing at all gets past a split that takes none of the values that reach it.
         as_written = below in (own, []) or not _is_split(tree, node, [reach[at] for at in below])
         part.children = [
-            _Part([child], [reach[child]], tree.branch(child) if as_written else None)
+            _Part([child], [reach[child]], child if as_written else None)
             for child in (own if as_written else below)
         ]
         parts += part.children
@@ -148,9 +150,7 @@ def _branches(children: list[_Part], kind: int) -> Iterator[Branch]:
     cuts = _cuts(children) if kind == Kind.NUMERIC else {}
     for child in children:
         missing = any(reach.missing for reach in child.reaches)
-        if child.branch:
-            yield child.branch
-        elif kind == Kind.NUMERIC:
+        if kind == Kind.NUMERIC:
             own = cuts.get(child, [])
             yield Branch(own[-1] if own else None, missing=missing, also=tuple(own[:-1]))
         else:
@@ -182,47 +182,73 @@ def _cuts(children: list[_Part]) -> dict[_Part, list[Cut]]:
 
 
 def _built(tree: Tree, root: _Part) -> Tree:
-    rows: list[tuple[_Part, int, Branch]] = []
-    pending = [(root, NONE, Branch())]
+    parts: list[_Part] = []
+    parents, pending = [], [(root, NONE)]
+    rewritten: dict[_Part, Branch] = {}
     while pending:
-        part = (row := pending.pop())[0]
-        node = part.nodes[0]
-        branches = list(_branches(part.children, tree.kind.item(node)))
-        if part.children and tree.features[tree.feature[node]].codes:
-            branches = _with_catch_all(branches)
-        below = zip(part.children, branches, strict=True)
-        pending += reversed([(child, len(rows), branch) for child, branch in below])
-        rows.append(row)
-    parts, parents, taken = zip(*rows, strict=True)
-    firsts = [part.nodes[0] for part in parts]
+        part, parent = pending.pop()
+        if children := part.children:
+            pending += [(child, len(parts)) for child in reversed(children)]
+            rewritten |= _new_branches(tree, part)
+        parts.append(part)
+        parents.append(parent)
+    firsts = np.array([part.nodes[0] for part in parts])
     columns = {name: getattr(tree, name)[firsts] for name in COLUMNS}
-    leaves = [at for at, part in enumerate(parts) if part.answer]
-    pooled = pooled_columns(tree)
+    written = np.array([part.branch or 0 for part in parts])
+    places = [at for at, part in enumerate(parts) if part in rewritten]
+    for name, values in branch_columns([rewritten[parts[at]] for at in places]).items():
+        columns[name] = getattr(tree, name)[written]
+        columns[name][places] = as_column(name, values)
+    leaves = {at: part for at, part in enumerate(parts) if part.answer}
+    return replace(tree, **_with_leaves(tree, columns | {"parent": np.array(parents)}, leaves))
+
+
+def _new_branches(tree: Tree, split: _Part) -> dict[_Part, Branch]:
+    """Return the branch to each child of a split, unless all can stay as they are."""
+    node, children = split.nodes[0], split.children
+    has_codes = tree.features[tree.feature.item(node)].codes
+    if children[0].branch is None:
+        branches = list(_branches(children, tree.kind.item(node)))
+    elif has_codes:
+        branches = [tree.branch(child.branch or 0) for child in children]
+    else:
+        return {}
+    return dict(zip(children, _with_catch_all(branches) if has_codes else branches, strict=True))
+
+
+def _with_leaves(tree: Tree, columns: dict[str, Any], leaves: dict[int, _Part]) -> dict[str, Any]:
+    """Give the leaves their answers and counts, which merged ones pool."""
+    pooled, places = pooled_columns(tree), list(leaves)
+    firsts = [part.nodes[0] for part in leaves.values()]
     for name, values in pooled.items():
-        columns[name][leaves] = values[firsts][leaves]
-    sizes = node_sizes(tree)
-    for at in leaves:
-        columns["answer"][at] = parts[at].answer
-        if len(nodes := parts[at].nodes) > 1:
-            for name, value in _pooled_leaf(tree, pooled, nodes, sizes[nodes]).items():
-                columns[name][at] = value
-    columns = as_leaves(columns, leaves) | branch_columns(taken) | {"parent": np.array(parents)}
-    return replace(tree, **columns)
+        columns[name][places] = values[firsts]
+    if places:
+        columns["answer"][places] = [part.answer for part in leaves.values()]
+    if merged := {at: part.nodes for at, part in leaves.items() if part.nodes[1:]}:
+        for name, values in _pooled_leaves(tree, pooled, list(merged.values())).items():
+            columns[name][list(merged)] = values
+    return as_leaves(columns, places)
 
 
-def _pooled_leaf(
-    tree: Tree, pooled: dict[str, Any], nodes: list[int], sizes: Any
-) -> dict[str, Any]:
-    rows, weights = pooled["rows"][nodes], sizes if sizes.any() else np.ones(len(nodes))
-    nodes_with_rows = np.array(nodes)[weights > 0]
-    weights = weights[weights > 0] / weights.sum()
-    shares = np.tensordot(weights, pooled["shares"][nodes_with_rows], 1)
-    impurity = weights @ tree.impurity[nodes_with_rows]
-    if shares.size and impurity == impurity:
-        impurity = class_impurity(shares[None], class_criterion(tree))[0]
+def _pooled_leaves(tree: Tree, pooled: dict[str, Any], groups: list[list[int]]) -> dict[str, Any]:
+    counts = np.array(list(map(len, groups)))
+    nodes, starts = np.concatenate(groups), counts.cumsum() - counts
+    sizes, rows = node_sizes(tree)[nodes], pooled["rows"][nodes]
+    weights = np.where(np.add.reduceat(sizes, starts).repeat(counts) > 0, sizes, 1)
+    weights /= np.add.reduceat(weights, starts).repeat(counts)
+
+    def mean(column: Any) -> Any:
+        """Leave out leaves without rows, which may have no entry."""
+        return np.add.reduceat(np.where(weights > 0, column[nodes].T * weights, 0).T, starts)
+
+    shares, impurity = mean(pooled["shares"]), mean(tree.impurity)
+    if shares.size:
+        mixed = class_impurity(shares, class_criterion(tree))
+        impurity = np.where(np.isnan(impurity), np.nan, mixed)
+    is_counted = np.minimum.reduceat(rows, starts) >= 0
     return {
-        "rows": rows.sum() if rows.min() >= 0 else NONE,
-        "weight": pooled["weight"][nodes].sum(),
+        "rows": np.where(is_counted, np.add.reduceat(rows, starts), NONE),
+        "weight": np.add.reduceat(pooled["weight"][nodes], starts),
         "shares": shares,
         "impurity": impurity,
     }

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from treekit.edit.spans import spans
 from treekit.learn.dataset import Column
-from treekit.learn.draft import Draft, spans
+from treekit.learn.draft import Draft
 from treekit.learn.scores import SLACK, entropy
 from treekit.model.checks import check_node_count
 from treekit.model.parts import NONE, Kind, Output

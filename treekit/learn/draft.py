@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from treekit.edit.spans import spans
 from treekit.learn.cells import grouped
 from treekit.learn.dataset import Dataset
 from treekit.model.parts import NONE
@@ -155,16 +156,6 @@ class Draft:
         while len(splits := levels[-1][self.column[levels[-1]] != NONE]):
             levels.append(self.children(splits)[0])
         return levels
-
-
-def spans(starts: NDArray[np.intp], sizes: NDArray[np.intp]) -> tuple[Any, Any]:
-    """Join ranges into one array, and give the number of the range that each entry came from.
-
-    >>> [part.tolist() for part in spans(np.array([5, 1]), np.array([2, 3]))]
-    [[5, 6, 1, 2, 3], [0, 0, 1, 1, 1]]
-    """
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    return np.arange(len(owners)) + (starts - np.cumsum(sizes) + sizes).take(owners), owners
 
 
 def _shared_out(below: Batch, lacking: Batch, owners: Any, starts: Any, fan: Any) -> Batch:

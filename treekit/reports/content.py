@@ -118,7 +118,7 @@ def _ranked_features(
 def _task(view: View, phrases: Phrases, evaluation: Evaluation | None) -> str:
     tree, targets = view.tree, view.target_names
     if (count := len(tree.outputs)) > 1:
-        form = phrases.named_outputs if len(targets) == count else phrases.outputs
+        form = phrases.named_outputs if targets else phrases.outputs
         return form.format(count, phrases.between_outputs.join(targets))
     if not tree.classes:
         estimates = phrases.estimates.format(targets[0] if targets else phrases.a_number)

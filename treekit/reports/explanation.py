@@ -141,7 +141,7 @@ class Narrator:
             for feature, (child, step) in last.items()
         )
         item = view.leaf_item(path[-1])
-        answer = view.words.comma.join(outcome.text for outcome in view.outcomes.of(item))
+        answer = view.outcomes.text(item)
         if tree.kind[path[-1]] == Kind.LEAF:
             answer = phrases.by_rule.format(answer, item.rule)
         sentence = (phrases.because if reasons else phrases.regardless).format(answer, reasons)

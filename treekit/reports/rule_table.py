@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from treekit.edit.conditions import condition_counts
 from treekit.edit.recount import Counts
-from treekit.figure.view.numbers import percent
+from treekit.figure.view.numbers import count_text, percent
 from treekit.figure.view.tally import own_tally
-from treekit.figure.view.view import View, count_text
-from treekit.figure.view.wording import by_number, visible
+from treekit.figure.view.view import View
+from treekit.figure.view.wording import visible
 from treekit.grid import Grid
 from treekit.model.parts import Kind
 from treekit.reports.wording import PHRASES
@@ -91,9 +91,7 @@ class RuleTable:
             (phrases.then, list(map(self._answer_text, texts))),
         ]
         if self.own.count is not None:
-            noun = by_number(view.noun, 2) if view.options.noun else view.words.count_heading
-            heading = noun[:1].upper() + noun[1:]
-            columns.append((heading, [count_text(figures.rows[at]) for at in texts]))
+            columns.append((view.count_heading, [count_text(figures.rows[at]) for at in texts]))
             columns.append((phrases.support, [percent(figures.support[at]) for at in texts]))
         if self.classifies and self.own.spread is not None:
             heading = phrases.weighted_confidence if self.own.weighted else phrases.confidence

@@ -57,6 +57,8 @@ class DecisionReader:
 
     def read(self, node: Any) -> Step:
         """Return a node's name and branches, and the payoff on the way into it."""
+        if type(node) in (int, float):  # Most nodes are ends, written as a payoff alone.
+            return Step(None, (), None, {"payoff": as_amount(node, "a payoff")})
         parts = self._parts(node)
         kind = next(
             (kind for kind, (name, below) in _KEYS.items() if name in parts or below in parts), None
@@ -123,7 +125,9 @@ class DecisionReader:
             )
         chance = entry[0] if is_pair else parts["p"]
         is_rest = isinstance(chance, str) and plain_key(chance) in _REST
-        return label, child, None if is_rest else as_amount(chance, f"the chance of {show(key)}")
+        if is_rest or (type(chance) is float and 0 <= chance <= 1):
+            return label, child, None if is_rest else chance
+        return label, child, as_amount(chance, f"the chance of {show(key)}")
 
 
 def _words(value: Any) -> str | None:
