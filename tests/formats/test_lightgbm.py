@@ -129,6 +129,7 @@ def test_refusals():
     text = booster.model_to_string()
     for source, words in (
         (linear, "linear leaves"),
+        (lgb.LGBMClassifier(**SMALL, pred_early_stop=True).fit(ROWS, SIGNAL > 0), "leaves out"),
         (lgb.LGBMRegressor(), "not fitted"),
         (booster.dump_model(), "dump_model is not"),
     ):

@@ -193,6 +193,21 @@ def test_a_live_pipeline_rounds_float32_input_in_its_own_way():
     np.testing.assert_array_equal(tk.predict(pipeline, rows), pipeline.predict(rows))
 
 
+@pytest.mark.parametrize("kind", ["float16", "int8", "int16"])
+def test_a_live_pipeline_rounds_narrow_numbers_in_its_own_way(kind):
+    xgboost = pytest.importorskip("xgboost")
+    rows = pd.DataFrame({"age": np.arange(20_000) % 100}).astype(kind)
+    pipeline = make_pipeline(LOG, xgboost.XGBRegressor(n_estimators=2, max_depth=4))
+    pipeline.fit(rows, rows["age"].astype(float))
+    np.testing.assert_allclose(tk.predict(pipeline, rows), pipeline.predict(rows), rtol=1e-5)
+
+
+def test_an_imputer_of_pandas_na_takes_none_too():
+    imputer = SimpleImputer(missing_values=pd.NA, strategy="constant", fill_value="York")
+    words = make_pipeline(imputer, pre.OneHotEncoder(handle_unknown="ignore"))
+    check(fitted(make_column_transformer((words, ["town"])), gaps=True), gaps=True)
+
+
 def test_sparse_output_weights_and_marks_for_missing():
     check(fitted(_usual(), "passthrough", pre.MaxAbsScaler(), gaps=True), gaps=True, new=True)
 

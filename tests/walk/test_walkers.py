@@ -239,6 +239,29 @@ def test_integers_beyond_float64_keep_their_side(stepper):
         assert tk.predict(tree, given_rows).tolist() == ["at most", "more"]
 
 
+@pytest.mark.parametrize("names", [[2, 0, 1], ["2", "0", "1"]])
+def test_numbered_columns_go_by_position_unless_the_features_are_so_named(names):
+    rows = np.random.default_rng(0).normal(size=(100, 3))
+    model = DecisionTreeClassifier(random_state=0).fit(rows, rows @ [1, 2, 3] > 0)
+    frame, answers = pd.DataFrame(rows, columns=names), model.predict(rows).tolist()
+    assert tk.predict(model, frame).tolist() == answers
+    assert [tk.classify(model, row) for _, row in frame.iterrows()] == answers
+    named, frame = tk.load(model, feature_names=["2", "0", "1"]), frame.sort_index(axis=1)
+    assert named.predict(frame).tolist() == answers
+    assert [named.classify(row) for _, row in frame.iterrows()] == answers
+
+
+def test_a_row_of_a_sparse_array_is_a_sample():
+    tree = {"idx": 1, "value": 2, "left": "low", "right": "high"}
+    assert tk.classify(tree, sparse.coo_array(np.array([0, 3]))) == "high"
+
+
+def test_a_duration_is_no_number(stepper):
+    tree = {"idx": 0, "value": 2, "left": "low", "right": "high"}
+    with pytest.raises(tk.TreekitError, match="not a number"):
+        tk.predict(tree, np.array([[1]], "timedelta64[s]"))
+
+
 def test_lookalike_categories_stay_apart(stepper):
     tree = {"a": {1: "number", "1": "text", 2: {"a": {"2": "spelled"}}}}
     assert tk.predict(tree, {"a": [1, "1", 1.0, 2]}).tolist() == [

@@ -34,7 +34,7 @@ def check_width(model: Header, width: int) -> None:
 def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, int]:
     """Return the column of each used feature."""
     names = table.names
-    if names is not None and not (_are_positions(names) and model.order != "unknown"):
+    if names is not None and not _go_by_position(model, names):
         finder = NameFinder(names, model.feature_names)
         # Columns called x1 to x4 are not the features x0 to x3, so unnamed ones must all be found.
         needed = used if model.is_named else range(len(model.features))
@@ -66,7 +66,15 @@ def _find(model: Header, finder: NameFinder, feature: int) -> int | None:
     return next((position for position in found if position is not None), None)
 
 
-def _are_positions(names: Sequence[Any]) -> bool:
+def _go_by_position(model: Header, names: Sequence[Any]) -> bool:
+    """Tell whether values' names are mere numbers, which say nothing of the features."""
+    if model.order == "unknown" or (
+        model.is_named and all(map(str.isdecimal, model.feature_names))
+    ):
+        return False
+    if model.order == "complete" and not model.is_named and len(names) == len(model.features):
+        # scikit-learn ignores such names in any order, when it fits and when it predicts.
+        return all(str(name).isdecimal() for name in names)
     return list(names) == list(range(len(names)))
 
 
@@ -75,7 +83,7 @@ def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
     if isinstance(sample, Mapping):
         return sample
     if hasattr(sample, "columns") or hasattr(sample, "tocsr"):
-        table = as_table(sample)
+        table = as_table(sample.reshape(1, -1) if getattr(sample, "ndim", 2) == 1 else sample)
         if not isinstance(table, Table) or table.length != 1:
             raise TreekitError(
                 "the sample is a table without exactly one row. Use predict for tables."
@@ -83,7 +91,7 @@ def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
         names, values = table.names, [table.column(at)[0] for at in range(table.width)]
     else:
         names, values = _names_and_values(model, sample)
-    if names is not None and not _are_positions(names):
+    if names is not None and not _go_by_position(model, names):
         named = dict(zip(names, values, strict=True))
         if model.is_named or all(name in named for name in model.feature_names):
             return named

@@ -25,7 +25,8 @@ def as_number(value: Any) -> int | float | None:
         return float("nan")
     if isinstance(value, str):
         return spelled_number(value)
-    return float(value) if isinstance(value, Real | Decimal) else None
+    is_number = isinstance(value, Real | Decimal) and not isinstance(value, np.timedelta64)
+    return float(value) if is_number else None
 
 
 def as_floats(values: NDArray[Any]) -> NDArray[np.float64]:

@@ -86,4 +86,8 @@ def from_object(source: Any, options: ReadOptions) -> Forest:
         raise TreekitError(
             f"this {type(source).__name__} is not fitted. Call its fit method first."
         )
+    if source.get_params().get("pred_early_stop"):
+        raise TreekitError(
+            "with pred_early_stop, the model leaves out some trees for some rows. Set it to False."
+        )
     return read(source.booster_.model_to_string(), options, getattr(source, "classes_", False))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from sklearn.tree import BaseDecisionTree
 
 from treekit.errors import TreekitError
@@ -17,6 +18,9 @@ from treekit.model.parts import Size, unnamed_features
 
 #: Folding a node, and any one call of the real steps, take as long as those do for so many rows.
 _ROWS_A_NODE, _ROWS_A_CALL = 100, 10_000
+_NARROW_FLOATS = {"float16", "float32", "float[pyarrow]"}
+#: Scalers widen these to float64, but functions such as `np.log1p` do not.
+_NARROW_INTEGERS = {"bool", "boolean", "int8", "uint8", "int16", "uint16"}
 
 
 def from_object(source: Any, options: ReadOptions) -> Model:
@@ -119,7 +123,7 @@ def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:
         return model, rows
 
     def folded() -> Model | None:
-        if not options.fold or _is_grown(last) or _steps_differ(rows):
+        if not options.fold or _is_grown(last) or _steps_differ(steps, rows):
             return None
         if "folded" not in notes:
             notes["folded"] = _folded(steps, last, model, options)
@@ -138,12 +142,15 @@ def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:
         raise
 
 
-def _steps_differ(rows: Any) -> bool:
-    """Folded cuts do not follow how the steps round float32 or sparse input."""
+def _steps_differ(steps: list[Any], rows: Any) -> bool:
+    """Folded cuts do not follow how the steps round sparse input or narrow types."""
     first = rows[0] if type(rows) is list and rows else rows
-    kinds = first.dtypes if hasattr(first, "columns") and hasattr(first, "dtypes") else ()
-    names = map(str, {*kinds, getattr(first, "dtype", None)})
-    return hasattr(first, "tocsr") or any(name.lower() == "float32" for name in names)
+    kinds = getattr(first, "dtypes", ()) if hasattr(first, "columns") else ()
+    names = {str(kind).lower() for kind in {*kinds, getattr(first, "dtype", None)}}
+    if hasattr(first, "tocsr") or names & _NARROW_FLOATS:
+        return True
+    settings = (value for step in steps for value in getattr(step, "get_params", dict)().values())
+    return bool(names & _NARROW_INTEGERS) and any(type(value) is np.ufunc for value in settings)
 
 
 def _through(steps: list[Any], rows: Any) -> Any:

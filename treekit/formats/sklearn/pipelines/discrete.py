@@ -28,7 +28,8 @@ def _is_nan(value: Any) -> bool:
 def _marked(trace: Trace, marker: Any, *, numbers: bool) -> tuple[Trace, Callable[[Any], bool]]:
     """Return a trace with a case for the step's mark of a missing value, and a test for it."""
     if _is_nan(marker):
-        return trace, lambda value: _is_nan(value) or (numbers and value is None)
+        takes_none = numbers or not isinstance(marker, float | np.floating)  # As pandas.NA does.
+        return trace, lambda value: _is_nan(value) or (takes_none and value is None)
     if trace.curve not in (identity, None):
         raise UnfoldableError
     if trace.curve and marker not in trace.cases:
