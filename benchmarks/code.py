@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from copy import copy
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ _NOT_FOR_ORBITAL = ("LightGBM", "random")
 # Each line of input names a job, which runs over all rows.
 _NODE = """
 const read = (name) => require("fs").readFileSync(`${process.argv[1]}/${name}`, "utf8");
-const { rows, names, classifies } = JSON.parse(read("rows.json"));
+const { rows, names, classifies, named } = JSON.parse(read("rows.json"));
 const ours = new Function(`${read("ours.js")}; return predict;`)();
 const score = new Function(`${read("theirs.js")}; return score;`)();
 const lists = rows.map((row) => names.map((name) => row[name]));
@@ -42,8 +43,9 @@ function label(scores) {
   for (let at = 1; at < scores.length; at++) if (scores[at] > scores[best]) best = at;
   return best;
 }
+const given = named ? rows : lists;
 const jobs = {
-  ours: () => { let sum = 0; for (const row of rows) sum += ours(row); return sum; },
+  ours: () => { let sum = 0; for (const row of given) sum += ours(row); return sum; },
   theirs: () => { let sum = 0; for (const list of lists) sum += label(score(list)); return sum; },
 };
 require("readline").createInterface(process.stdin).on("line", (job) => console.log(jobs[job]()));
@@ -87,6 +89,16 @@ def _without(*words: str) -> Iterator[tuple[str, Any]]:
     )
 
 
+def _runnable() -> Iterator[tuple[str, Any]]:
+    """Each lone tree comes again as if fitted on an array, so that its code takes a list."""
+    for name, model in _without("boosting"):
+        yield name, model
+        if isinstance(model, DecisionTreeClassifier):
+            unnamed = copy(model)
+            del unnamed.feature_names_in_
+            yield f"{name}, a list", unnamed
+
+
 def code_writing() -> None:
     """From the estimator to text."""
     peers = {"Python": m2cgen.export_to_python, "JavaScript": m2cgen.export_to_javascript}
@@ -111,12 +123,13 @@ def _python_jobs(model: Any) -> tuple[Any, dict[str, Any]]:
         return scores.index(max(scores))
 
     answer = label if hasattr(model, "classes_") else score
-    return lambda: list(map(predict, records)), {"m2cgen": lambda: list(map(answer, lists))}
+    given = records if hasattr(model, "feature_names_in_") else lists
+    return lambda: list(map(predict, given)), {"m2cgen": lambda: list(map(answer, lists))}
 
 
 def python_running() -> None:
     """One row to its answer. treekit's code takes a dict, and m2cgen's a ready list."""
-    for name, model in _without("boosting"):
+    for name, model in _runnable():
         compare("Written Python, one row", name, *_python_jobs(model), calls=_PYTHON_ROWS)
 
 
@@ -128,8 +141,9 @@ def _ask(process: Any, job: str) -> None:
 def javascript_running() -> None:
     """One row to its answer in Node.js. treekit's code takes an object, and m2cgen's a list."""
     rows = _rows()[:_NODE_ROWS].to_dict("records")
-    for name, model in _without("boosting"):
+    for name, model in _runnable():
         given = {"rows": rows, "names": list(_rows()), "classifies": hasattr(model, "classes_")}
+        given["named"] = hasattr(model, "feature_names_in_")
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "rows.json").write_text(json.dumps(given))
             Path(folder, "theirs.js").write_text(m2cgen.export_to_javascript(model))

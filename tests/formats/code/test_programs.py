@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
@@ -110,6 +111,9 @@ def test_python_takes_the_values_of_numpy_and_pandas():
     check(in_python, [(tree, [{"v": value} for value in values]) for tree in trees])
     predict = compiled(tk.dumps(FISH, "python"))
     assert predict(pd.Series({"no surfacing": 1, "flippers": 1})) == "yes"
+    predict = compiled(tk.dumps(PETALS, "python"))
+    for kind in (tuple, np.array, np.float32, pd.Series):
+        assert predict(kind([0, 0, 5, 1])) == "versicolor"
 
 
 def test_only_the_keys_on_the_path_are_needed(run):
@@ -120,7 +124,8 @@ def test_only_the_keys_on_the_path_are_needed(run):
 
 def test_unnamed_features(run):
     rows = [[0, 0, 5, 1], {"x2": 5, "x3": 2}, {2: 1}, [1, 2], {f"x{at}": at for at in range(1, 5)}]
-    assert run([(PETALS, rows, {})]) == [["versicolor", "virginica", "setosa", None, None]]
+    answers = ["versicolor", "virginica", "setosa", None, None, None]
+    assert run([(PETALS, [*rows, "1234"], {})]) == [answers]
 
 
 def test_absent_keys_of_a_dict_vectorizer(run):
@@ -131,6 +136,35 @@ def test_absent_keys_of_a_dict_vectorizer(run):
     rows = [*records, {"city": "new"}, {"constructor": None}, {"constructor": math.nan}]
     check(run, [(tk.load(model), rows)])
     assert run([(model, [*records, {"city=a": 1}], {})]) == [[*"pqrst", None]]
+
+
+def test_javascript_takes_no_other_row_for_one_without_keys(program):
+    records = [{"city": "a"}, {"city": "b"}, {}]
+    model = make_pipeline(DictVectorizer(), DecisionTreeClassifier(random_state=0))
+    rows = [
+        "{ city: undefined }",
+        "new (class { get city() { return 'a'; } })()",
+        "Object.assign(Object.create(null), { city: 'b' })",
+        "new Map([['city', 'a']])",
+        "[{ city: 'a' }]",
+        "JSON.stringify({ city: 'a' })",
+        "Promise.resolve({ city: 'a' })",
+    ]
+    script = tk.dumps(model.fit(records, list("pqr")), "javascript") + "".join(
+        f"try {{ console.log(predict({row})); }} catch (error) {{ console.log(error.message); }}"
+        for row in rows
+    )
+    printed = subprocess.check_output([program("node"), "-e", script], text=True).splitlines()
+    kinds = ("Map", "Array", "String", "Promise")
+    assert printed == [*"rpq", *(f"the row is of type {k}. Give a plain object" for k in kinds)]
+
+
+def test_large_trees_alone_and_in_a_forest(run):
+    chance = np.random.default_rng(0)
+    rows = np.where(chance.random((900, 3)) < 0.05, np.nan, chance.normal(size=(900, 3)))
+    forest = tk.load(RandomForestRegressor(2, random_state=0).fit(rows, chance.normal(size=900)))
+    assert "function part" in tk.dumps(forest[0], "javascript")
+    check(run, [(model, rows.tolist()) for model in (forest, forest[0])])
 
 
 def test_errors_name_the_feature_and_the_value():

@@ -3,12 +3,12 @@
 import json
 import math
 import re
-from textwrap import indent
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from treekit.collector import collection_paused
 from treekit.formats.code.conditions import LARGEST_EXACT, Alternating, Among, Condition
-from treekit.formats.code.plan import Input
+from treekit.formats.code.plan import Input, Plan, Step
 from treekit.formats.code.program import Program, helpers
 from treekit.formats.code.recipe import Recipe, Sums
 from treekit.model.forest import Model
@@ -25,20 +25,25 @@ _SYNTAX = {
     "return": "return {};",
     "leave": "return;",
     "raise": "throw new Error({});",
-    "no branch": "throw noBranch(row, {});",
+    "no branch": "throw noBranch({}, {});",
+    "or default": "own(row, {}, {})",
     "missing": "Number.isNaN({})",
     "choice": "{} ? {} : {}",
     "highest": "highest([{}], [{}])",
     "several": "[{}]",
     "table": "TABLE_{}",
     "set": "new Set([{}])",
-    "by position": "row = byPosition(row, {}, {});",
+    "unnamed": "Array.from({{ length: {} }}, (_, at) => `x${{at}}`)",
+    "by position": "if (!Array.isArray(row) || row.length !== {}) row = byPosition(row, {}, {});",
     "check keys": "checkKeys(row, {});",
 }
 _FUNCTIONS = {name: f"Math.{name}" for name in ("exp", "log1p", "min", "max", "abs")}
 #: With "<" escaped, no label can end the script element of a page.
 _UNSAFE = re.compile("[<\u2028\u2029\ufeff]")
 _MOST_COMPARED_TOKENS = 4
+#: Engines compile only functions of moderate size, so a block of more steps gets its own.
+_LONGEST_BLOCK = 32
+_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @collection_paused()
@@ -61,11 +66,17 @@ class _JavaScript(Program):
     words = {"and": "&&", "or": "||", True: "true", False: "false"}  # noqa: RUF012
     gap, none = "null", "undefined"
 
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__(recipe)
+        #: The functions that `predict` calls, other than the helpers.
+        self._parts: list[str] = []
+
     def script(self, *, module: bool) -> str:
         sums = self.recipe.sums
-        start = ["  function predict(row) {", *(f"    {line}" for line in self.preparation())]
-        code = "\n".join([*start, *(self._forest(sums) if sums else [*self.tree(2), "  }"])])
-        needed = [indent(text, "  ") for text in helpers("javascript.txt", [code])]
+        lines = [f"    {line}" for line in self.preparation()]
+        lines += self._forest(sums) if sums else self.tree(2)
+        code = "\n\n".join([_function("predict", lines), *self._parts])
+        needed = ["  " + text.replace("\n", "\n  ") for text in helpers("javascript.txt", code)]
         tables = "".join(f"  const {name} = {text};\n" for text, name in self.tables.items())
         body = "\n\n".join([code, *needed, f"{tables}  return predict;"])
         # Nothing but `predict` is visible outside, so that a page can hold several models.
@@ -76,26 +87,34 @@ class _JavaScript(Program):
         return f"/** {self.summary()} */\nvar {function}{export}"
 
     def _forest(self, sums: Sums) -> list[str]:
-        """Write a function for each tree, as engines compile only functions of moderate size."""
         scores, trees = [f"s[{at}]" for at in range(sums.score_count)], range(len(sums.terms))
         body = [*self.starting(sums, scores), *(f"tree{number}(row);" for number in trees)]
-        lines = [*(f"    {line}" for line in [*body, *self.finishing(sums, scores)]), "  }\n"]
         for number in trees:
-            lines += [f"  function tree{number}(row) {{", *self.adding(number, 2, scores), "  }\n"]
+            self._parts.append(_function(f"tree{number}", self.adding(number, 2, scores)))
         inputs = len(self.variables)
-        return [
-            *lines,
-            f"  const x = new Float64Array({inputs}), c = Array({inputs}).fill(null);",
-            f"  const s = new Float{32 if sums.float32 else 64}Array({len(scores)});",
-        ]
+        self._parts.append(
+            f"  const x = new Float64Array({inputs}), c = Array({inputs}).fill(null);\n"
+            f"  const s = new Float{32 if sums.float32 else 64}Array({len(scores)});"
+        )
+        return [f"    {line}" for line in [*body, *self.finishing(sums, scores)]]
+
+    def statements(self, plan: Plan, level: int, answer: Callable[[int], str]) -> list[str]:
+        size, first = plan.tree.node_count, len(self._parts)
+        *blocks, rest = _without_long_blocks(plan.steps(), size)
+
+        def leave(end: int) -> str:
+            return answer(end) if end < size else f"return part{first + end - size}(row);"
+
+        for number, block in enumerate(blocks, first):
+            self._parts.append(_function(f"part{number}", self.lines(plan, block, level, leave)))
+        return self.lines(plan, rest, level, leave)
 
     def literal(self, value: Any) -> str:
         if type(value) is float:
             return repr(value) if math.isfinite(value) else repr(value).replace("inf", "Infinity")
         if type(value) is int:
             return repr(value) if abs(value) < LARGEST_EXACT else f"{value}n"
-        text = json.dumps(value, ensure_ascii=False)
-        return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+        return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", _json(value))
 
     def token(self, value: Any) -> str:
         is_whole = isinstance(value, int | float) and value % 1 == 0
@@ -103,8 +122,7 @@ class _JavaScript(Program):
 
     def reading(self, asked: Input) -> str:
         feature, categorical = asked
-        name, default = self.names[feature], self.recipe.model.features[feature].default
-        raw = f"row[{name}]" if default is None else f"own(row, {name}, {self.literal(default)})"
+        name, raw = self.names[feature], self.raw(feature)
         if not categorical:
             return f"number({raw}, {name})"
         if special := ", ".join(f"[{key}, {token}]" for key, token in self.special_tokens(feature)):
@@ -123,3 +141,24 @@ class _JavaScript(Program):
     def alternating(self, condition: Alternating) -> str:
         bounds = self.table(f"[{', '.join(map(self.literal, condition.bounds))}]")
         return f"alternating({self.value(condition.feature)}, {bounds})"
+
+
+def _function(name: str, lines: list[str]) -> str:
+    return "\n".join([f"  function {name}(row) {{", *lines, "  }"])
+
+
+def _without_long_blocks(steps: Iterable[Step], first_end: int) -> list[list[Step]]:
+    """Return each long block, and last the other steps. Ends from `first_end` stand for blocks."""
+    taken: list[list[Step]] = []
+    kept: list[Step] = []
+    openings: list[int] = []
+    for step in steps:
+        level, _, condition, end = step
+        kept.append(step)
+        if end is None:
+            openings.append(len(kept))
+        elif condition is None and level and len(kept) - (start := openings.pop()) > _LONGEST_BLOCK:
+            block = [(own - level, asked, test, to) for own, asked, test, to in kept[start:]]
+            kept[start - 1 :] = [(*kept[start - 1][:3], first_end + len(taken))]
+            taken.append(block)
+    return [*taken, kept]

@@ -9,7 +9,7 @@ from typing import Any
 from treekit.errors import show
 from treekit.formats.code.conditions import Among, Compare
 from treekit.formats.code.links import Formula, Highest, Result
-from treekit.formats.code.plan import Input, Plan
+from treekit.formats.code.plan import Input, Plan, Step
 from treekit.formats.code.recipe import Recipe, Sums
 from treekit.formats.code.spelling import Speller
 from treekit.model.forest import Forest
@@ -29,7 +29,7 @@ class Program(Speller):
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         #: Each feature's name, as a literal.
-        self.names = [self.literal(name) for name in recipe.model.feature_names]
+        self.names = list(map(self.literal, recipe.model.feature_names))
         #: The variables of the inputs that have been read by this point of the program.
         self.variables: dict[Input, str] = {}
         #: The name of each constant table, by its text.
@@ -42,6 +42,15 @@ class Program(Speller):
     @abstractmethod
     def reading(self, asked: Input) -> str:
         """Write an expression that takes a number, or a category's token, from the row."""
+
+    def raw(self, feature: int) -> str:
+        """Write a feature's value as the row has it."""
+        model = self.recipe.model
+        if not model.is_named:
+            return f"row[{feature}]"
+        if (default := model.features[feature].default) is None:
+            return f"row[{self.names[feature]}]"
+        return self.syntax["or default"].format(self.names[feature], self.literal(default))
 
     def reading_into(self, name: str, asked: Input) -> str:
         """Write the statement that reads an input into a new variable."""
@@ -89,18 +98,14 @@ class Program(Speller):
         """Write the statements that check a row's keys."""
         model = self.recipe.model
         if model.features and not model.is_named:
-            exact = self.literal(model.order == "complete")
-            return [self.syntax["by position"].format(len(model.features), exact)]
-        filled = [
-            self.names[at] for at, part in enumerate(model.features) if part.default is not None
-        ]
+            width, exact = len(model.features), self.literal(model.order == "complete")
+            names = self.table(self.syntax["unnamed"].format(width))
+            return [self.syntax["by position"].format(width, names, exact)]
+        pairs = zip(self.names, model.features, strict=True)
+        filled = ", ".join(name for name, feature in pairs if feature.default is not None)
         if not filled:
             return []
-        return [
-            self.syntax["check keys"].format(
-                self.table(self.syntax["set"].format(", ".join(filled)))
-            )
-        ]
+        return [self.syntax["check keys"].format(self.table(self.syntax["set"].format(filled)))]
 
     def tree(self, level: int) -> list[str]:
         """Write the statements of a lone tree."""
@@ -158,15 +163,21 @@ class Program(Speller):
             outputs[0] if len(outputs) == 1 else self.syntax["several"].format(", ".join(outputs))
         )
 
-    def statements(self, plan: Plan, first_level: int, answer: Callable[[int], str]) -> list[str]:
+    def statements(self, plan: Plan, level: int, answer: Callable[[int], str]) -> list[str]:
         """Write a plan's steps. `answer` writes the statement that leaves at a node."""
+        return self.lines(plan, plan.steps(), level, answer)
+
+    def lines(
+        self, plan: Plan, steps: Iterable[Step], first_level: int, answer: Callable[[int], str]
+    ) -> list[str]:
+        """Write some steps, which start at level 0."""
         syntax, variables, spell = self.syntax, self.variables, self.condition
         opening, single, closing = syntax["open"].format, syntax["if"].format, syntax["close"]
-        pads = [syntax["indent"] * level for level in range(first_level, first_level + 64)]
+        indent = syntax["indent"]
         lines: list[str] = []
         read: list[list[Input]] = [[]]
-        for level, asked, condition, end in plan.steps():
-            pad = pads[level]
+        for level, asked, condition, end in steps:
+            pad = indent * (first_level + level)
             if asked and asked not in variables:
                 name = f"{'xc'[asked[1]]}{asked[0]}"
                 lines.append(pad + self.reading_into(name, asked))
@@ -184,12 +195,12 @@ class Program(Speller):
             for left in read.pop():
                 del variables[left]
             if level and closing:
-                lines.append(pads[level - 1] + closing)
+                lines.append(pad.removeprefix(indent) + closing)
         return lines
 
     def _refusal(self, plan: Plan, node: int) -> str:
         if (feature := plan.tree.feature.item(node)) >= 0:
-            return self.syntax["no branch"].format(self.names[feature])
+            return self.syntax["no branch"].format(self.names[feature], self.raw(feature))
         message = f"the row ends at node {show(plan.tree.ids.item(node))}, which has no answer"
         return self.syntax["raise"].format(self.literal(message))
 
@@ -201,20 +212,17 @@ class Program(Speller):
         return f"Return the {gives} for one row, from a {what}. Written by treekit."
 
 
-def helpers(file: str, used_in: Iterable[str]) -> list[str]:
-    """Return the functions of a file in `helpers/` that some code needs, directly or not.
-
-    Two empty lines part the functions, and each calls only later ones.
-    """
-    code, needed = list(used_in), []
-    for text in _functions(file):
-        call = text.partition("(")[0].split()[-1] + "("
-        if any(call in part for part in code):
-            needed.append(text.strip())
-            code.insert(0, text)
+def helpers(file: str, code: str) -> list[str]:
+    """Return the functions of a file in `helpers/` that some code needs, directly or not."""
+    needed: list[str] = []
+    for call, text in _functions(file):
+        if any(call in caller for caller in (*needed, code)):
+            needed.append(text)
     return needed
 
 
 @cache
-def _functions(file: str) -> list[str]:
-    return files(__package__).joinpath("helpers", file).read_text("utf-8").split("\n\n\n")
+def _functions(file: str) -> list[tuple[str, str]]:
+    """Return how a call to each function starts, and its text. Each calls only later ones."""
+    texts = files(__package__).joinpath("helpers", file).read_text("utf-8").split("\n\n\n")
+    return [(text.partition("(")[0].split()[-1] + "(", text.strip()) for text in texts]

@@ -32,14 +32,18 @@ _SYNTAX = {
     "return": "return {}",
     "leave": "break",
     "raise": "raise ValueError({})",
-    "no branch": "raise _no_branch(row, {})",
+    "no branch": "raise _no_branch({}, {})",
+    "or default": "row.get({}, {})",
     "missing": "{0} != {0}",
     "choice": "{1} if {0} else {2}",
     "highest": "_highest([{}], [{}])",
     "several": "({})",
     "table": "_TABLE_{}",
     "set": "{{{}}}",
-    "by position": "row = _by_position(row, {}, {})",
+    "unnamed": "{{key: at for at in range({} + 1) for key in (at, f'x{{at}}')}}",
+    "by position": (
+        "if type(row) is not list or len(row) != {0}: row = _by_position(row, {0}, {1}, {2})"
+    ),
     "check keys": "_check_keys(row, {})",
 }
 _FUNCTIONS = {"exp": "math.exp", "log1p": "math.log1p", "min": "min", "max": "max", "abs": "abs"}
@@ -67,7 +71,7 @@ class _Python(Program):
         lines = [f"    {line}" for line in (f'"""{self.summary()}"""', *self.preparation())]
         lines += self._forest(sums) if sums else self.tree(1)
         function = "\n".join(["def predict(row):", *lines])
-        needed = helpers("python.txt", [function])
+        needed = helpers("python.txt", function)
         code = "".join([function, *needed])
         imports = "\n".join(line for word, line in _IMPORTS.items() if word in code)
         tables = "\n".join(f"{name} = {text}" for text, name in self.tables.items())
@@ -86,22 +90,18 @@ class _Python(Program):
         text = repr(value)
         return text.replace("inf", "1e999") if value in (math.inf, -math.inf) else text
 
-    def _raw(self, feature: int) -> str:
-        name, default = self.names[feature], self.recipe.model.features[feature].default
-        return f"row[{name}]" if default is None else f"row.get({name}, {default!r})"
-
     def reading_into(self, name: str, asked: Input) -> str:
         feature, categorical = asked
         if categorical:
             return super().reading_into(name, asked)
         converted = f"_number({name}, {self.names[feature]})"
-        return f"if type({name} := {self._raw(feature)}) is not float: {name} = {converted}"
+        return f"if ({name} := {self.raw(feature)}).__class__ is not float: {name} = {converted}"
 
     def reading(self, asked: Input) -> str:
         feature, categorical = asked
-        name, raw = self.names[feature], self._raw(feature)
+        name, raw = self.names[feature], self.raw(feature)
         if not categorical:
-            return f"v if type(v := {raw}) is float else _number(v, {name})"
+            return f"v if (v := {raw}).__class__ is float else _number(v, {name})"
         if special := ", ".join(map(": ".join, self.special_tokens(feature))):
             return f"_category({raw}, {name}, {self.table(f'{{{special}}}')})"
         return f"_category({raw}, {name})"

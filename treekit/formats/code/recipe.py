@@ -91,7 +91,7 @@ class Recipe:
         tree = self.plans[0].tree
         if self.asked_class is not None:
             return [_shares(tree)[:, self.outputs[0], self.asked_class].tolist()]
-        numbers = np.nan_to_num(tree.answer)
+        numbers = np.where(np.isnan(tree.answer), 0, tree.answer)
         return [
             np.fromiter(classes, object)[numbers[:, at].astype(np.intp)].tolist()
             if (classes := tree.outputs[at].classes)
