@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from treekit.api.learning import grow
+from treekit.errors import TreekitError
 from treekit.model.naming import name_features
 from treekit.walk.results import end_nodes, node_shares
 
@@ -30,6 +31,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y)
         self.classes_ = np.unique(y)
         tree = grow(rows, y, algorithm=self._treekit_algorithm, **self.get_params())
+        if len(tree.classes) < len(self.classes_):
+            raise TreekitError("y has an empty label. Give those rows a class, or drop them.")
         # A column that was left out as a row id keeps its place.
         names = getattr(rows, "column_names", None) or getattr(rows, "columns", ())
         self.tree_ = name_features(tree, map(str, names)) if tree.is_named else tree

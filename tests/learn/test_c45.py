@@ -115,3 +115,11 @@ def test_working_in_small_parts_changes_nothing(monkeypatch):
     whole = c45(table, confidence=0.5)
     monkeypatch.setattr(draft, "_SMALL_BATCH", 0)
     assert_same(c45(table, confidence=0.5), whole)
+
+
+def test_a_typed_number_goes_where_its_float32_did():
+    sizes, labels = np.arange(40, dtype=np.float32) / 10, [*"x" * 22, *"y" * 18]
+    tree = tk.grow({"size": sizes}, labels, algorithm="c4.5")
+    assert [tree.classify({"size": size}) for size in (2.1, 2.2)] == ["x", "y"]
+    stamps = {"size": sizes * 0, "time": 1_700_000_000 + np.arange(40)}
+    assert tk.grow(stamps, labels, algorithm="c4.5").predict(stamps).tolist() == labels

@@ -58,3 +58,13 @@ def test_the_target_or_the_task_says_whether_it_is_regression():
 def test_refusals(table, options, message):
     with pytest.raises(tk.TreekitError, match=message):
         cart(table, **options)
+
+
+def test_measurements_with_repeats_and_rows_without_a_target():
+    random = np.random.default_rng(0)
+    rows, target = random.normal(size=(200, 3)).round(1), random.choice(["a", "b", None], 200)
+    known = target.astype(bool)
+    estimator = DecisionTreeClassifier(random_state=0).fit(rows[known], target[known])
+    with pytest.warns(UserWarning, match="no target"):
+        assert np.array_equal(tk.apply(cart(rows, target), rows), estimator.apply(rows))
+    assert cart(rows[known], target[known], categorical=[0, 1, 2]).root.conditions[1][0] not in "<>"

@@ -62,3 +62,8 @@ def test_a_value_without_a_branch_gets_the_majority_there():
 def test_a_row_id_keeps_its_place():
     rows = pd.DataFrame({"id": [1, 2, 3, 4], "a": list("xxyy")})
     assert tk.classify(ID3Classifier().fit(rows, [0, 0, 1, 1]), [9, "y"]) == 1
+
+
+def test_an_empty_label_is_refused_rather_than_shifting_the_others():
+    with pytest.warns(UserWarning, match="no target"), pytest.raises(ValueError, match="empty"):
+        ID3Classifier().fit([[0], [1], [2]], ["", "a", "b"])

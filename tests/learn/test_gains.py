@@ -87,3 +87,9 @@ def test_published_gains(corpus):
         ]:
             found = {name: getattr(gains[name], field) for name in entry.get(key, {})}
             assert found == pytest.approx(entry.get(key, {}), abs=margin)
+
+
+def test_a_chinese_table_prints_in_chinese():
+    lines = str(tk.gains({"纹理": ["清晰", "模糊"], "好瓜": ["是", "否"]})).splitlines()
+    assert lines[0] == "2 个样本（否：1、是：1），信息熵 1.0000，基尼值 0.5000"
+    assert (lines[2].split()[2], lines[-1]) == ("信息增益", "最优划分：纹理")

@@ -240,7 +240,7 @@ def test_the_command(saved, tmp_path, monkeypatch):
     assert (tmp_path / "a.svg").exists()
     piped = run("- 结果 --to json --max-depth 1 --at floor=2", input=CLEAN)
     assert tk.loads(piped.stdout) == grow(FRAME, max_depth=1)
-    assert "9 rows" in piped.stderr
+    assert "9 个样本" in piped.stderr
     failed = run("rows --target nothing -o b.json")
     assert (failed.exit_code, failed.stderr.count("\n")) == (1, 1)
     assert "rows: there is no column 'nothing'" in failed.stderr

@@ -136,7 +136,7 @@ def _dataset(rows: Any, target: Any, algorithm: str, options: TableOptions) -> D
         names = options.get("columns")
     roles = Roles(options.get("ignore"), options.get("categorical"), options.get("numeric"))
     names = None if names is None else name_list(names)
-    return prepare(as_columns(rows), target, roles, names, numbers_may_be_codes=algorithm == "id3")
+    return prepare(as_columns(rows), target, roles, names, algorithm)
 
 
 def _algorithm(name: Any, choices: tuple[str, ...]) -> str:

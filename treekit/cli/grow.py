@@ -94,7 +94,9 @@ def grow(
             options[role] = _listed(options[role], table.names or ())
         tree = treekit.grow(table, **options, **limits)
         if gains or at:
-            options["algorithm"] = options["algorithm"].replace("cart", "id3")
+            if options["algorithm"] == "cart":
+                options["algorithm"] = "id3"
+                warnings.warn("The gains are ID3's. CART may split otherwise.", stacklevel=1)
             arithmetic = treekit.gains(table, at=pairs(at), **options)
     if target == -1:
         click.echo("Note: The last column is the target. Name another with --target.", err=True)

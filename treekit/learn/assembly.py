@@ -37,6 +37,7 @@ def assemble(draft: Draft) -> Tree:
     return Tree(
         features=data.features,
         order=data.order,
+        float32=data.float32,
         outputs=(Output(tuple(data.target.values.tolist())),),
         criterion="entropy",
         parent=parent,

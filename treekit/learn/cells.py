@@ -68,13 +68,26 @@ def grouped(keys: NDArray[np.intp], size: int) -> tuple[NDArray[np.intp], NDArra
     return used, position.take(keys)
 
 
-def read_cells(table: Table, position: int, *, as_written: bool = False) -> Cells:
-    """Code a column. With `as_written`, words such as NA in a file's text are not missing."""
+def read_cells(
+    table: Table, position: int, *, as_written: bool = False, sort: bool = True
+) -> Cells:
+    """Code a column. With `as_written`, words such as NA in a file's text are not missing.
+
+    Without `sort`, numbers that have fractions may stay in the rows' order, repeats included.
+    """
     if table.is_text:
         return _from_text(table, position, as_written)
     if not table.holds_numbers(position) and (coded := table.coded(position, ())):
         return _ordered(coded.codes, coded.distinct.tolist())
-    return array_cells(table.column(position))
+    array = table.column(position)
+    if not sort and array.dtype.kind == "f":
+        numbers = np.ascontiguousarray(array)
+        if (
+            np.isfinite(numbers).all()
+            and (cells := Cells(np.arange(len(array)), numbers)).have_fractions
+        ):
+            return cells
+    return array_cells(array)
 
 
 def array_cells(array: NDArray[Any]) -> Cells:

@@ -20,7 +20,7 @@ class Column(NamedTuple):
     name: str
     #: Its position among the tree's features.
     feature: int
-    #: As in `Cells`. A numeric column's values are floats.
+    #: As in `Cells`. A numeric column's values are floats, which for CART need not be sorted.
     codes: NDArray[np.intp]
     values: NDArray[Any]
     numeric: bool
@@ -34,6 +34,8 @@ class Dataset(NamedTuple):
     target: Cells
     features: tuple[Feature, ...]
     order: ColumnOrder
+    #: The measurements came as float32, so a value that is typed later must be rounded likewise.
+    float32: bool
     #: The target is declared to hold categories.
     nominal_target: bool
     #: What was left out, and what does not suit the algorithm.
@@ -50,7 +52,7 @@ class Roles(NamedTuple):
 
 
 def prepare(
-    table: Table, target: Any, roles: Roles, names: list[str] | None, *, numbers_may_be_codes: bool
+    table: Table, target: Any, roles: Roles, names: list[str] | None, algorithm: str
 ) -> Dataset:
     """Code a table. `target` is a column's name or position, or the values."""
     if not table.length or not (headings := Headings(table)).names:
@@ -68,7 +70,7 @@ def prepare(
         outcomes = _given(target, table) if at is None else _read(table, at, at in categorical)
         if not len(outcomes.values):
             raise TreekitError("every value is missing. Name the column to be predicted as target.")
-    reader = _ColumnReader(table, headings, outcomes, numbers_may_be_codes)
+    reader = _ColumnReader(table, headings, outcomes, algorithm)
     positions = sorted(set(range(len(headings.names))) - ignored - {at})
     for position in positions:
         told = True if position in numeric else False if position in categorical else None
@@ -79,8 +81,8 @@ def prepare(
     )
 
 
-def _read(table: Table, position: int, as_written: bool) -> Cells:
-    cells = read_cells(table, position, as_written=as_written)
+def _read(table: Table, position: int, as_written: bool, *, sort: bool = True) -> Cells:
+    cells = read_cells(table, position, as_written=as_written, sort=sort)
     if table.is_text and not (as_written or table.is_nominal(position)):
         check_spellings(cells)
     return cells
@@ -96,11 +98,17 @@ def _given(target: Any, table: Table) -> Cells:
     return array_cells(values.ravel())
 
 
+def _fit_float32(numbers: NDArray[np.float64]) -> bool:
+    with np.errstate(over="ignore", under="ignore"):
+        return bool((numbers.astype(np.float32) == numbers).all())
+
+
 class _ColumnReader:
     """Collects the features, and notes on how they were read."""
 
-    def __init__(self, table: Table, headings: Headings, target: Cells, may_be_codes: bool) -> None:
-        self._table, self._headings, self._may_be_codes = table, headings, may_be_codes
+    def __init__(self, table: Table, headings: Headings, target: Cells, algorithm: str) -> None:
+        self._table, self._headings, self._algorithm = table, headings, algorithm
+        self._may_be_codes, self._has_float32 = algorithm == "id3", False
         self._columns: list[Column] = []
         self._continuous: list[str] = []
         self._notes: list[str] = []
@@ -111,7 +119,9 @@ class _ColumnReader:
 
     def add(self, position: int, numeric: bool | None, *, may_drop: bool) -> None:
         name, told = self._headings.names[position], numeric is not None
-        cells = _read(self._table, position, numeric is False)
+        # scikit-learn sorts CART's numbers itself.
+        sort = self._algorithm != "cart" or numeric is False or self._table.is_nominal(position)
+        cells = _read(self._table, position, numeric is False, sort=sort)
         if not len(cells.values) and not name:
             return
         if not told and (self._table.is_nominal(position) or self._is_padded(cells)):
@@ -129,6 +139,7 @@ class _ColumnReader:
             numeric = cells.are_numbers and not (self._may_be_codes and are_codes(cells))
             self._continuous += [name] * (numeric and self._may_be_codes)
         if numeric:
+            self._has_float32 |= cells.values.dtype == np.float32
             cells = cells.as_floats()
         elif self._kept is not None:
             # Rows without a target are there to be classified, so their values need branches.
@@ -163,8 +174,9 @@ class _ColumnReader:
             gaps = {each.feature for each in columns if each.gaps}
             features = tuple(Feature(None, at in gaps) for at in range(width - open_ended))
         order: ColumnOrder = "partial" if open_ended else "complete"
+        float32 = self._has_float32 and all(_fit_float32(c.values) for c in columns if c.numeric)
         return Dataset(
-            columns, self._target, features, order, nominal, self._notes, self._warnings()
+            columns, self._target, features, order, float32, nominal, self._notes, self._warnings()
         )
 
     def _warnings(self) -> list[str]:

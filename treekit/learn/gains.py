@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from treekit.grid import Grid, paragraph_html, printable
+from treekit.grid import paragraph_html
 from treekit.learn.dataset import Column, Dataset
 from treekit.learn.draft import Batch
+from treekit.learn.gain_table import printed_parts
 from treekit.learn.growing import choose
 from treekit.learn.scores import SLACK, Rules, Scorer, Scores, entropy, threshold
-from treekit.model.values import Label, number_text
+from treekit.model.values import Label
 from treekit.tables.memory import pandas_frame
 
 
@@ -90,42 +91,13 @@ class Gains(Mapping[str, Gain]):
         """Return a data frame with a row for each feature."""
         return pandas_frame(list(self.values()), index=list(self)).rename_axis("feature")
 
-    def _grid(self) -> Grid:
-        headings = {"entropy": "Entropy after", "gain": "Gain"}
-        headings |= {"penalty": "Penalty"} if any(each.penalty for each in self.values()) else {}
-        headings |= {"split_info": "Split info", "gain_ratio": "Gain ratio", "gini": "Gini index"}
-        rows = [
-            [
-                name if each.threshold is None else f"{name} <= {number_text(each.threshold)}",
-                *(f"{getattr(each, field):.4f}" for field in headings),
-            ]
-            for name, each in self.items()
-        ]
-        return Grid(["Feature", *headings.values()], rows, range(1, len(headings) + 1))
-
-    def _sentences(self) -> tuple[str, list[str]]:
-        total = sum(self.counts.values())
-        parts = ", ".join(f"{label}: {_count(count)}" for label, count in self.counts.items())
-        return printable(
-            f"{_count(total)} row{'s' * (total != 1)} ({parts}), "
-            f"entropy {self.entropy:.4f}, Gini {self.gini:.4f}"
-        ), [
-            printable("No split." if self.best is None else f"Best split: {self.best}"),
-            *self.notes,
-        ]
-
     def __repr__(self) -> str:
-        above, below = self._sentences()
-        return "\n".join([above, "", str(self._grid()), "", *below])
+        above, grid, below = printed_parts(self)
+        return "\n".join([above, "", str(grid), "", *below])
 
     def _repr_html_(self) -> str:
-        above, below = self._sentences()
-        first, *last = map(paragraph_html, (above, *below))
-        return "".join([first, self._grid()._repr_html_(), *last])
-
-
-def _count(count: float) -> str:
-    return f"{count:,.2f}".removesuffix(".00")
+        above, grid, below = printed_parts(self)
+        return "".join([paragraph_html(above), grid._repr_html_(), *map(paragraph_html, below)])
 
 
 def _gini(counts: NDArray[Any]) -> float:
