@@ -14,6 +14,7 @@ from treekit.figure.layout.pages import paginate
 from treekit.figure.limits import check_size
 from treekit.figure.options import Page
 from treekit.figure.paint import svg
+from treekit.figure.paint.dot import Graph, to_graph
 from treekit.figure.paint.raster import choose_dpi
 from treekit.figure.scene import Scene
 from treekit.figure.view import captions
@@ -136,13 +137,22 @@ class Drawing:
         return ax
 
     @collection_paused()
-    def to_graphviz(self) -> graphviz.Digraph:
-        """Return the same words and colours as a graph, for Graphviz to lay out."""
-        from treekit.figure.paint.dot import to_graphviz
-
+    def _graph(self) -> Graph:
         if not self._page:
-            check_size(len(self.view.shown))
-        return to_graphviz(self.view, self._fitted_root())
+            check_size(len(self.view.links.shown))
+        return to_graph(self.view, self._fitted_root())
+
+    def to_dot(self) -> str:
+        """Return the same words and colours in the DOT language, for Graphviz to lay out."""
+        return self._graph().source
+
+    def to_graphviz(self) -> graphviz.Digraph:
+        """Return what `to_dot` does as an object, to be changed or rendered."""
+        import graphviz
+
+        defaults, body = self._graph()
+        attributes = {f"{kind}_attr": each for kind, each in defaults.items()}
+        return graphviz.Digraph("tree", body=body, **attributes)
 
     def to_bytes(self, kind: str, engine: str | None = None, *, dpi: float | None = None) -> bytes:
         """Return the content of a file: "svg", "png", "pdf", "html", "dot" or "mmd"."""
@@ -154,13 +164,13 @@ class Drawing:
         if engine == "mermaid":
             return self.to_mermaid().encode()
         if kind in ("dot", "gv"):
-            return str(self.to_graphviz().source).encode()
+            return self.to_dot().encode()
         if engine == "graphviz":
             from treekit.figure.paint.dot_program import render
 
             if self.view.options.paginate:
                 raise TreekitError("Graphviz draws one page. Leave engine or paginate out.")
-            return render(self.to_graphviz(), kind, self.view.script, dpi)
+            return render(self._graph(), kind, self.view.script, dpi)
         from treekit.figure.paint import canvas
 
         if kind == "pdf":

@@ -30,7 +30,7 @@ def classic_texts(sheet: Sheet, items: Sequence[Item]) -> tuple[Column, Column]:
         for at in {*column.over(usual), *marked}:
             # A very long text gets a wider box, so that it does not become a tower.
             text, width = column.texts[at], max(usual, 12 * len(column.texts[at]) ** 0.5)
-            column.replace({at: sheet.type.wrapped(text, column.size, width, items[at].marked)})
+            column.special[at] = sheet.type.wrapped(text, column.size, width, items[at].marked)
     return columns
 
 

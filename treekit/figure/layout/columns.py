@@ -1,6 +1,7 @@
 """Many texts of one size, measured and placed together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -17,9 +18,28 @@ class Column:
         self, setter: Typesetter, texts: list[str], size: float, bold: bool = False
     ) -> None:
         self.texts, self.size, self.bold = texts, size, bold
-        self.widths = setter.ruler.widths(texts, size, bold)
-        self.heights = (self.widths > 0) * (LEADING * size)
+        self._ruler = setter.ruler
         self.special: dict[int, Paragraph] = {}
+
+    @cached_property
+    def _line_widths(self) -> Any:
+        return self._ruler.widths(self.texts, self.size, self.bold)
+
+    @cached_property
+    def widths(self) -> Any:
+        """The width of each text, once all `special` ones are there."""
+        widths = self._line_widths
+        for at, paragraph in self.special.items():
+            widths[at] = paragraph.width
+        return widths
+
+    @cached_property
+    def heights(self) -> Any:
+        """The height of each text, likewise."""
+        heights = (self.widths > 0) * (LEADING * self.size)
+        for at, paragraph in self.special.items():
+            heights[at] = paragraph.height
+        return heights
 
     @classmethod
     def of_names(
@@ -27,21 +47,19 @@ class Column:
     ) -> "Column":
         """Set labels as `Typesetter.name` does."""
         column = cls(setter, texts, size, bold)
-        column.replace({at: setter.name(texts[at], size, width, bold) for at in column.over(width)})
+        column.special = {
+            at: setter.name(texts[at], size, width, bold) for at in column.over(width)
+        }
         return column
 
     def over(self, width: float) -> list[int]:
         """Return the positions of the texts that are not one line within a width."""
-        wide = self.widths > width
-        if "\n" in "".join(self.texts):
+        if not (joined := "".join(self.texts)):
+            return []
+        wide = self._line_widths > width
+        if "\n" in joined:
             wide |= ["\n" in text for text in self.texts]
         return wide.nonzero()[0].tolist()
-
-    def replace(self, paragraphs: Mapping[int, Paragraph]) -> None:
-        """Put paragraphs in the place of some lines."""
-        self.special |= paragraphs
-        for at, paragraph in paragraphs.items():
-            self.widths[at], self.heights[at] = paragraph.width, paragraph.height
 
     @property
     def width(self) -> float:

@@ -83,7 +83,7 @@ def as_outline(view: View, ruler: Ruler, root: Item, room: Room) -> Block:
 def fit(view: View, ruler: Ruler, page: Page | None) -> Fitted:
     """Return the fullest figure that fits a page, or the whole tree if there is no page."""
     if page is None or view.options.paginate:
-        check_size(len(view.shown), "a paged PDF" if page else "one figure")
+        check_size(len(view.links.shown), "a paged PDF" if page else "one figure")
     root = view.root()
     if page is None:
         return Fitted(as_tree(view, ruler, root, ROOMY, None), root, {})
@@ -104,7 +104,7 @@ def fit(view: View, ruler: Ruler, page: Page | None) -> Fitted:
 
 def largest_whole(view: View, ruler: Ruler, width: float, height: float) -> Block:
     """Return the unfolded figure whose type is largest when it is scaled into some room."""
-    check_size(len(view.shown), "matplotlib")
+    check_size(len(view.links.shown), "matplotlib")
     room = Room.of(Page(width, height))
     blocks = {as_tree(view, ruler, view.root(), ROOMY, None): 1.0}
     if not view.is_classic:

@@ -4,6 +4,7 @@ Each function adds the marks of many rows. A place is one number for all, or an 
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from treekit.figure.layout.sheet import SMALL, Sheet
 from treekit.figure.scene import Line, Scene
 from treekit.figure.view.colours import HATCHED, PALE, ink_on
 from treekit.figure.view.items import Item
-from treekit.figure.view.outcomes import Bars, Outcome
+from treekit.figure.view.outcomes import Bar, Outcome
 
 DISC = 12.0
 BAR_HEIGHT = 8.0
@@ -61,16 +62,16 @@ def _outlines(sheet: Sheet, colours: list[str]) -> list[str | None] | None:
 def add_bars(
     sheet: Sheet,
     scene: Scene,
-    bars: Bars,
+    bars: Sequence[Bar | None],
     x: Any,
     tops: Any,
     size: tuple[float, float],
 ) -> None:
     """Add bars, each stacked to its full width. Every class in one stays visible."""
-    if not bars.colours:
+    if not (flat := list(chain.from_iterable(chain.from_iterable(filter(None, bars))))):
         return
-    width, height = size
-    counts, colours, shares = bars
+    (width, height), counts = size, np.array([len(bar) if bar else 0 for bar in bars])
+    colours, shares = flat[::2], np.array(flat[1::2])
     owners = np.repeat(np.arange(len(counts)), counts)
     parts, gaps = counts[owners], np.minimum(_GAP_IN_BAR, width / 4 / counts[owners])
     lengths = gaps + (width - gaps * (2 * parts - 1)) * shares / np.bincount(owners, shares)[owners]
@@ -109,7 +110,7 @@ def add_spreads(
     width: float,
 ) -> None:
     """Add the bar of each row's classes, or the dot of its number."""
-    theme, bars = sheet.theme, Bars.of([outcome.bar for outcome in outcomes])
+    theme, bars = sheet.theme, [outcome.bar for outcome in outcomes]
     add_bars(sheet, scene, bars, x, middles - BAR_HEIGHT / 2, (width, BAR_HEIGHT))
     if not (dotted := [at for at, outcome in enumerate(outcomes) if outcome.dot is not None]):
         return

@@ -22,11 +22,11 @@ class Questions:
         self._names, self._counts = sheet.questions(items), sheet.counts(items, shown=density.roomy)
         charts = (chart_block(sheet, item) for item in items) if sheet.charts else ()
         self._charts = {at: chart for at, chart in enumerate(charts) if chart}
-        self._barred = np.delete(np.arange(len(items)), list(self._charts))
-        self._bars = sheet.view.outcomes.question_bars([items[at] for at in self._barred.tolist()])
-        widths, below = np.full(len(items), 12.0), np.zeros(len(items))
-        has_bar = self._barred[self._bars.counts > 0]
-        widths[has_bar], below[has_bar] = density.bar, _BAR_HEIGHT + 2.5
+        self._bars = list(map(sheet.view.outcomes.question_bar, items))
+        for at in self._charts:
+            self._bars[at] = None
+        has_bar = np.fromiter(map(bool, self._bars), bool, len(items))
+        widths, below = np.where(has_bar, density.bar, 12.0), has_bar * (_BAR_HEIGHT + 2.5)
         for at, chart in self._charts.items():
             widths[at], below[at] = chart.width, chart.height + 2
         widest = np.maximum(np.maximum(self._names.widths, self._counts.widths), widths)
@@ -47,5 +47,5 @@ class Questions:
         tops = tops + self._counts.heights + 2
         for at, chart in self._charts.items():
             chart.place(scene, centres.item(at) - chart.width / 2, tops.item(at))
-        corner = (centres[self._barred] - density.bar / 2, tops[self._barred])
+        corner = (centres - density.bar / 2, tops)
         add_bars(sheet, scene, self._bars, *corner, (density.bar, _BAR_HEIGHT))

@@ -1,7 +1,7 @@
 """What every layout works with: a view, a size of type, and a typesetter."""
 
 from collections.abc import Callable, Sequence
-from operator import attrgetter
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,10 +78,11 @@ class Sheet:
 
     def strokes(self, items: Sequence[Item]) -> Any:
         """Return the width of the line that leads to each item."""
-        widths = np.ones(len(items))
-        if self._total:
+        if thickest := self._total and self.density.thickest:
             shares = np.array([item.size for item in items]) / self._total
-            widths = (self.density.thickest * shares).clip(0.75, self.density.thickest)
+            widths = np.minimum(np.maximum(thickest * shares, 0.75), thickest)
+        else:
+            widths = np.ones(len(items))
         if self.view.path:
             widths = np.maximum(widths, [2.0 * item.marked for item in items])
         return widths
@@ -114,7 +115,8 @@ class Sheet:
         """Set the numbers of rows, with their noun."""
         if not shown or self.view.tally.count is None:
             return Column(self.type, [""] * len(items), SMALL)
-        return Column(self.type, self.view.all_counted([item.count for item in items]), SMALL)
+        counted = self.view.counted
+        return Column(self.type, [counted(item.count or 0) for item in items], SMALL)
 
     def training_counts(self, items: Sequence[Item]) -> Column:
         """Set what the training data showed, where there is no table to give it columns."""
@@ -125,12 +127,10 @@ class Sheet:
         setter, density, cells = self.type, self.density, []
         folds = [at for at, item in enumerate(items) if item.folded]
         for outcomes in zip(*map(self.view.outcomes.of, items), strict=True):
-            texts, notes, percents = (
-                list(map(attrgetter(name), outcomes)) for name in ("text", "note", "percent")
-            )
+            texts, _, notes, percents = map(list, islice(zip(*outcomes, strict=True), 4))
             folded = {at: setter.name(texts[at], density.prediction, 90) for at in folds}
             prediction = Column.of_names(setter, texts, density.prediction, 90, True)
-            prediction.replace(folded)
+            prediction.special |= folded
             note = Column.of_names(setter, notes, SMALL, 110)
             cells.append(
                 Cells(outcomes, prediction, note, Column(setter, percents, density.answer))
@@ -142,7 +142,7 @@ class Sheet:
         column = Column(self.type, ["", *[item.branch for item in items[1:]]], self.density.answer)
         special = [at for at, item in enumerate(items) if item.branch_in_full or item.marked]
         positions = sorted({*special, *column.over(self.density.name_width + 45)} - {0})
-        column.replace({at: self._answer(items[at]) for at in positions})
+        column.special = {at: self._answer(items[at]) for at in positions}
         return column
 
     def _answer(self, item: Item) -> Paragraph:

@@ -62,7 +62,7 @@ def new_axes(scene: Scene, view: View) -> Axes:
 
 def _figure_options(scene: Scene, view: View) -> dict[str, Any]:
     if view.options.page is None:
-        check_size(len(view.shown), "matplotlib")
+        check_size(len(view.links.shown), "matplotlib")
     size = (scene.width * scene.scale / 72, scene.height * scene.scale / 72)
     return {"figsize": size, "facecolor": view.theme.background, "layout": "none", "frameon": True}
 

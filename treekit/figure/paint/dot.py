@@ -1,6 +1,7 @@
 """Write a view as a Graphviz graph, which `dot` lays out itself."""
 
-import graphviz
+from typing import NamedTuple
+
 import numpy as np
 
 from treekit.figure.fonts import portable_ruler
@@ -12,7 +13,7 @@ from treekit.figure.paint.dot_decisions import decision_key, decision_lines
 from treekit.figure.paint.dot_labels import (
     all_markup,
     all_quoted,
-    bar_cells,
+    bar_cell,
     escaped,
     markup,
     table,
@@ -20,7 +21,6 @@ from treekit.figure.paint.dot_labels import (
 from treekit.figure.view import captions
 from treekit.figure.view.colours import ink_on
 from treekit.figure.view.items import Item, preorder
-from treekit.figure.view.outcomes import Bars
 from treekit.figure.view.view import View
 from treekit.figure.view.wording import visible
 
@@ -31,7 +31,26 @@ _MOST_ALIGNED = 64
 _THINNING = 0.6
 
 
-def to_graphviz(view: View, root: Item) -> graphviz.Digraph:
+class Graph(NamedTuple):
+    """The default attributes of "graph", "node" and "edge", and the statements."""
+
+    defaults: dict[str, dict[str, str]]
+    body: list[str]
+
+    @property
+    def source(self) -> str:
+        """The text in the DOT language. No default holds any of the user's text."""
+        lines = ["digraph tree {\n"]
+        for kind, defaults in self.defaults.items():
+            pairs = [
+                f'{name}="{value}"' if "#" in value else f"{name}={value}"
+                for name, value in sorted(defaults.items())
+            ]
+            lines.append(f"\t{kind} [{' '.join(pairs)}]\n")
+        return "".join([*lines, *self.body, "}\n"])
+
+
+def to_graph(view: View, root: Item) -> Graph:
     """Return the graph. Nodes get generated ids, so that no label is ever read as one."""
     sheet, theme = Sheet(view, portable_ruler()), view.theme
     items, parents, _ = preorder(root)
@@ -56,7 +75,7 @@ def to_graphviz(view: View, root: Item) -> graphviz.Digraph:
     else:
         node |= {"style": "rounded", "color": theme.edge, "margin": "0.05", "penwidth": "0.75"}
         edge = font | {"color": theme.edge, "fontsize": "9", "dir": "none"}
-    return graphviz.Digraph("tree", graph_attr=graph, node_attr=node, edge_attr=edge, body=body)
+    return Graph({"graph": graph, "node": node, "edge": edge}, body)
 
 
 def _classic(sheet: Sheet, items: list[Item], parents: list[int]) -> list[str]:
@@ -94,28 +113,28 @@ def _report(sheet: Sheet, items: list[Item], parents: list[int]) -> list[str]:
 
 def _edges(sheet: Sheet, items: list[Item]) -> list[str]:
     theme, answers, widths = sheet.theme, sheet.answers(items), sheet.strokes(items)
-    # A thin line needs no table to keep its label clear.
-    padded = ((widths > 1) | [item.or_missing for item in items]).nonzero()[0].tolist()
     (thinned,) = numerals(np.maximum(widths * _THINNING, np.minimum(widths, 2)))
-    pairs = zip(all_quoted(answers, " "), thinned, strict=True)
-    edges = [f"label={label} penwidth={width}" for label, width in pairs]
     missing = markup(sheet.type.line(sheet.view.words.or_missing_noted, SMALL), theme.secondary)
-    for at in padded:
-        text = markup(answers[at]) + f"<BR/>{missing}" * items[at].or_missing
-        colour = theme.text if items[at].marked else theme.edge
-        edges[at] = (
-            f'label=<{table(f"<TD>{text}</TD>", 3)}> color="{colour}" penwidth={thinned[at]}'
-        )
+    (start, end), edges = table("<TD>\0</TD>", 3).split("\0"), []
+    for item, plain, rich, width, drawn in zip(
+        items, all_quoted(answers, " "), all_markup(answers), widths.tolist(), thinned, strict=True
+    ):
+        if width > 1 or item.or_missing:  # A thin line needs no table to keep its label clear.
+            text = (rich or " ") + f"<BR/>{missing}" * item.or_missing
+            colour = theme.text if item.marked else theme.edge
+            edges.append(f'label=<{start}{text}{end}> color="{colour}" penwidth={drawn}')
+        else:
+            edges.append(f"label={plain} penwidth={drawn}")
     return edges
 
 
 def _questions(sheet: Sheet, items: list[Item]) -> list[str]:
     start, end = table("\0", 1).split("\0")
-    bars = sheet.view.outcomes.question_bars(items)
+    bars, width = map(sheet.view.outcomes.question_bar, items), sheet.density.bar
     parts = (
         all_markup(sheet.questions(items), f"{start}<TD>", "</TD>"),
         all_markup(sheet.counts(items), "</TR><TR><TD>", "</TD>", sheet.theme.secondary),
-        bar_cells(bars, "</TR><TR>", sheet.density.bar, 3),
+        [bar_cell(bar, "</TR><TR>", width, 3) for bar in bars],
     )
     return [f"{name}{count}{bar}{end}" for name, count, bar in zip(*parts, strict=True)]
 
@@ -139,7 +158,7 @@ def _rules(sheet: Sheet, items: list[Item]) -> list[str]:
             [f"<TD>{text or ' '}" for text in all_markup(prediction)],
             all_markup(note, "<BR/>", "", grey),
             ["</TD>"] * len(items),
-            bar_cells(Bars.of([outcome.bar for outcome in outcomes]), "", sheet.density.bar, 8),
+            [bar_cell(outcome.bar, "", sheet.density.bar, 8) for outcome in outcomes],
             all_markup(percent, "<TD>", "</TD>"),
         ]
     parts.append(all_markup(sheet.counts(items), "<TD>", "</TD>", grey))

@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from html import escape
-from itertools import repeat
-
-import numpy as np
 
 from treekit.figure.layout.columns import Column
 from treekit.figure.layout.typesetting import Paragraph
-from treekit.figure.view.outcomes import Bars
+from treekit.figure.view.outcomes import Bar
 
 _SPECIAL = re.compile(r'[]\\&"<>]')
 _MOST_LINES_IN_A_STRING = 8
@@ -40,13 +37,18 @@ def escaped(text: str) -> str:
     return escape(text, False).replace("\\", "\\\\").replace("]", "&#93;")
 
 
-@lru_cache(maxsize=4096)
 def markup(paragraph: Paragraph, colour: str = "") -> str:
     """Return a paragraph for an HTML-like label."""
-    text = "<BR/>".join([escaped(line) for line, _ in paragraph.lines]) or " "
-    text = f"<B>{text}</B>" if paragraph.bold else text
+    opening, closing = _font(paragraph.size, paragraph.bold, colour)
+    return (
+        f"{opening}{'<BR/>'.join([escaped(line) for line, _ in paragraph.lines]) or ' '}{closing}"
+    )
+
+
+@lru_cache(maxsize=256)
+def _font(size: float, bold: bool, colour: str) -> tuple[str, str]:
     colouring = f' COLOR="{colour}"' if colour else ""
-    return f'<FONT POINT-SIZE="{paragraph.size:g}"{colouring}>{text}</FONT>'
+    return f'<FONT POINT-SIZE="{size:g}"{colouring}>{"<B>" * bold}', f"{'</B>' * bold}</FONT>"
 
 
 def table(rows: str, padding: int) -> str:
@@ -64,8 +66,8 @@ def all_quoted(column: Column, pad: str = "") -> list[str]:
 
 def all_markup(column: Column, before: str = "", after: str = "", colour: str = "") -> list[str]:
     """Return each text of a column as `markup` does, between two others. Empty texts stay so."""
-    sample = Paragraph((("\0", 0),), column.size, column.bold, 0, 0)
-    start, end = f"{before}{markup(sample, colour)}{after}".split("\0")
+    opening, closing = _font(column.size, column.bold, colour)
+    start, end = before + opening, closing + after
     labels = [text and f"{start}{text}{end}" for text in column.texts]
     for at in _not_plain(column):
         labels[at] = labels[at] and f"{before}{markup(column[at], colour)}{after}"
@@ -76,22 +78,15 @@ def _not_plain(column: Column) -> Iterable[int]:
     return range(len(column.texts)) if _SPECIAL.search("".join(column.texts)) else column.special
 
 
-def bar_cells(bars: Bars, before: str, width: float, height: int) -> list[str]:
-    """Return for each bar, after some text, a table cell that holds it."""
-    counts, colours, shares = bars
-    if not colours:
-        return [""] * len(counts)
-    lengths, ends = np.rint(shares * width).astype(int).clip(1), counts.cumsum()
-    totals = np.diff(np.append(0, lengths.cumsum())[ends], prepend=0).tolist()
-    parts = list(map(_part, colours, lengths.tolist(), repeat(height)))
-    start = f'{before}<TD><TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0" FIXEDSIZE="TRUE" '
-    starts = {total: f'{start}WIDTH="{total}" HEIGHT="{height}"><TR>' for total in set(totals)}
-    return [
-        f"{starts[total]}{''.join(parts[first:end])}</TR></TABLE></TD>" if total else ""
-        for total, first, end in zip(totals, (ends - counts).tolist(), ends.tolist(), strict=True)
-    ]
-
-
-@lru_cache(maxsize=4096)
-def _part(colour: str, width: int, height: int) -> str:
-    return f'<TD BGCOLOR="{colour}" WIDTH="{width}" HEIGHT="{height}"></TD>'
+def bar_cell(bar: Bar | None, before: str, width: float, height: int) -> str:
+    """Return, after some text, a table cell that holds a bar. Every class in it stays visible."""
+    if not bar:
+        return ""
+    total, parts, tall = 0, "", f'" HEIGHT="{height}">'
+    for colour, share in bar:
+        total += (length := round(share * width) or 1)
+        parts += f'<TD BGCOLOR="{colour}" WIDTH="{length}{tall}</TD>'
+    return (
+        f'{before}<TD><TABLE BORDER="0" CELLSPACING="0" CELLPADDING="0" FIXEDSIZE="TRUE" '
+        f'WIDTH="{total}{tall}<TR>{parts}</TR></TABLE></TD>'
+    )

@@ -12,6 +12,7 @@ import graphviz
 from treekit.errors import TreekitError
 from treekit.figure.fonts import CJK, cjk_font_path, portable_ruler
 from treekit.figure.limits import check_size
+from treekit.figure.paint.dot import Graph
 from treekit.figure.paint.raster import choose_dpi
 from treekit.figure.paint.svg import Lettering
 from treekit.figure.scene import Text
@@ -21,7 +22,7 @@ _MAX_SIDE = 32_000
 _ALIGNMENTS = {"start": 0, "middle": 0.5, "end": 1}
 
 
-def render(graph: graphviz.Digraph, kind: str, script: str, dpi: float | None) -> bytes:
+def render(graph: Graph, kind: str, script: str, dpi: float | None) -> bytes:
     """Return a graph as "svg", "png" or "pdf"."""
     check_size(len(graph.body) // 2, "Graphviz's dot")  # Each node has its edge.
     source = graph.source

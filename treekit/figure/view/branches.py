@@ -1,16 +1,13 @@
-"""Which splits are joined into one, and what is written on each branch."""
+"""What is written on each branch."""
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from typing import NamedTuple
+from functools import cached_property, reduce
 
-import numpy as np
-
+from treekit.figure.view.links import Links
 from treekit.figure.view.numbers import grouped
 from treekit.figure.view.wording import Words, visible
-from treekit.model.parts import NONE, Kind
-from treekit.model.reach import reaches
+from treekit.model.reach import Reach, reaches
 from treekit.model.shown import Known, shown_cuts
 from treekit.model.tree import Tree
 from treekit.model.values import Category
@@ -20,75 +17,28 @@ _CATEGORIES_LISTED = 3
 _BOTTOM, _TOP = -math.inf, math.inf
 
 
-class Links(NamedTuple):
-    """For each node of the tree, its place once consecutive splits on one feature are joined."""
-
-    #: The node has become part of the split above it.
-    joined: list[bool]
-    parent: list[int]
-    #: A numeric branch takes the numbers above `low`, up to and including `high`.
-    low: list[float]
-    high: list[float]
-    missing: list[bool]
-    #: The lower stretches of each branch that takes several.
-    further: dict[int, list[tuple[float, float]]]
-
-    def stretches(self, node: int) -> list[tuple[float, float]]:
-        """Return the `low` and `high` of each stretch of numbers that a branch takes."""
-        return [*self.further.get(node, ()), (self.low[node], self.high[node])]
-
-
-def join_splits(tree: Tree, *, join: bool, max_depth: int | None) -> Links:
-    """Join each split to its parent if both ask the same kind of question about one feature."""
-    above = tree.parent
-    joined = (
-        (tree.feature != NONE)
-        & (tree.feature == tree.feature[above])
-        & (tree.kind == tree.kind[above])
-    )
-    joined &= (
-        join & (above != NONE) & (tree.shape.level < (math.inf if max_depth is None else max_depth))
-    )
-    scattered = np.zeros(tree.node_count, bool)
-    scattered[above[tree.has("also")]] = True
-    joined &= ~scattered & ~scattered[above]
-    nodes, _, _, bounds = tree.cuts
-    starts, splits = np.full(len(bounds), -np.inf), above[nodes]
-    starts[1:] = np.where(splits[1:] == splits[:-1], bounds[:-1], -np.inf)
-    low, high = np.full((2, tree.node_count), -np.inf)
-    np.maximum.at(low, nodes, starts)
-    np.maximum.at(high, nodes, bounds)
-    further: dict[int, list[tuple[float, float]]] = {}
-    for at in np.flatnonzero(bounds < high[nodes]).tolist():
-        further.setdefault(nodes.item(at), []).append((starts.item(at), bounds.item(at)))
-    links = Links(
-        joined.tolist(), above.tolist(), low.tolist(), high.tolist(), tree.missing.tolist(), further
-    )
-    for node in np.flatnonzero(joined[above] & (above != NONE)).tolist():
-        through = links.parent[node]
-        links.parent[node] = links.parent[through]
-        links.low[node] = max(links.low[node], links.low[through])
-        links.high[node] = min(links.high[node], links.high[through])
-        links.missing[node] &= links.missing[through]
-    return links
-
-
 class BranchWriter:
     """Writes the answer that leads along each branch."""
 
     def __init__(self, tree: Tree, links: Links, known: Mapping[int, Known]) -> None:
         self._tree, self._links = tree, links
         self.cuts = shown_cuts(tree, known)
-        self._texts = {
-            feature: {bound: (grouped(number), closed) for bound, (number, closed) in cuts.items()}
-            for feature, cuts in self.cuts.items()
-        }
         self.whole = {
             feature: values.ends_if_few
             for feature, values in known.items()
             if values.whole and _suit_whole_numbers(list(self.cuts.get(feature, ())))
         }
-        self._reach = dict(reaches(tree)) if np.any(tree.kind == Kind.CATEGORICAL) else {}
+
+    @cached_property
+    def _texts(self) -> dict[int, dict[float, tuple[str, bool]]]:
+        return {
+            feature: {bound: (grouped(number), closed) for bound, (number, closed) in cuts.items()}
+            for feature, cuts in self.cuts.items()
+        }
+
+    @cached_property
+    def _reach(self) -> dict[int, Reach]:
+        return dict(reaches(self._tree))
 
     def numeric(self, node: int, feature: int, words: Words) -> str:
         """Write a numeric branch; the text is empty if no number takes it."""
@@ -172,8 +122,12 @@ def _suit_whole_numbers(bounds: list[float]) -> bool:
     ) == len(bounds)
 
 
+def _floor(number: float) -> float:
+    return number // 1 if math.isfinite(number) else number
+
+
 def _whole_numbers(low: float, high: float, words: Words, ends: tuple[float, ...]) -> str:
-    first, last = float(np.floor(low) + 1), float(np.floor(high))
+    first, last = _floor(low) + 1, _floor(high)
     if first == last or (last == math.inf and (first,) == ends[1:]):
         return grouped(first)
     if first == -math.inf:

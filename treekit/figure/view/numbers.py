@@ -34,8 +34,8 @@ def count_text(count: float) -> str:
     >>> count_text(1200), count_text(2.25), count_text(0.02)
     ('1,200', '2.2', '0.02')
     """
-    if not count % 1:
-        return str(int(count)) if count < 1000 else f"{int(count):,}"
+    if (whole := int(count)) == count:
+        return str(whole) if whole < 1000 else f"{whole:,}"
     return f"{count:,.1f}".removesuffix(".0") if count >= 0.1 else f"{count:.1g}"
 
 

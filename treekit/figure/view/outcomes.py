@@ -1,8 +1,8 @@
 """What is said and shown of a node's answer."""
 
 from collections.abc import Sequence
-from itertools import chain, compress
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,21 +38,6 @@ class Outcome(NamedTuple):
     band: tuple[float, float] | None = None
 
 
-class Bars(NamedTuple):
-    """Many bars: the number of parts of each, and the colour and the share of each part."""
-
-    counts: Any
-    colours: list[Any]
-    shares: Any
-
-    @classmethod
-    def of(cls, bars: Sequence[Bar | None]) -> "Bars":
-        """Collect single bars."""
-        flat = list(chain.from_iterable(chain.from_iterable(filter(None, bars))))
-        counts = np.array([len(bar) if bar else 0 for bar in bars], np.intp)
-        return cls(counts, flat[::2], np.array(flat[1::2]))
-
-
 class Axis(NamedTuple):
     """The scale that all of an output's numbers are drawn on."""
 
@@ -82,7 +67,6 @@ class Outcomes:
         units: Sequence[str],
     ) -> None:
         self._tree, self._words, self._theme = tree, words, theme
-        self._spread = tally.spread
         self._units = [f" {visible(unit)}" if unit else "" for unit in units]
         self._typical = words.median if tally.medians else words.average
         self.class_names = [
@@ -187,16 +171,9 @@ class Outcomes:
         # Even strict=False makes zip twice as slow, and a large figure has thousands of bars.
         return [*compress(zip(self.class_colours[output], shares), shares)]  # noqa: B905
 
-    def question_bars(self, items: Sequence[Item]) -> Bars:
-        """Return the bars in questions' boxes, which have room for one output only."""
-        if self.axes or self.many_classes or self._spread is None or len(self.class_names) > 1:
-            return Bars.of([None] * len(items))
-        # A question may stand for only some of its node's branches, so its own shares count.
-        each = chain.from_iterable([item.spread[0] for item in items if item.spread])
-        shares = np.fromiter(each, float).reshape(len(items), self._spread.shape[2])
-        owners, classes = shares.nonzero()
-        colours = np.array(self.class_colours[0], object)[classes].tolist()
-        return Bars(np.bincount(owners, minlength=len(items)), colours, shares[owners, classes])
+    def question_bar(self, item: Item) -> Bar | None:
+        """Return the bar in a question's box, which has room for one output only."""
+        return self.bar(item, 0) if len(self.class_names) == 1 else None
 
     def _few(self, item: Item, output: int) -> str:
         return (

@@ -27,18 +27,31 @@ class Tally(NamedTuple):
 
 def own_tally(tree: Tree) -> Tally:
     """Return the tree's own counts, filling in those of splits from their leaves."""
-    leaves, size, pooled = tree.kind == Kind.LEAF, node_sizes(tree), pooled_columns(tree)
-    count, spread, weighted = None, None, False
-    if tree.has("rows")[leaves].all():
-        count = pooled["rows"].astype(np.float64)
-        weighted = bool(np.any(abs(size * count[0] - count * size[0]) > 1e-5 * count * size[0]))
-    elif tree.has("weight")[leaves].all():
+    size, count, spread, weighted = node_sizes(tree), None, None, False
+    if (rows := _filled(tree, "rows")) is not None:
+        count = rows.astype(np.float64)
+        weighted = bool(np.count_nonzero(size != count)) and not _proportional(size, count)
+    elif _filled(tree, "weight") is not None:
         count = size
-    if tree.task == "regression" and tree.has("answer")[leaves].any():
-        spread = np.nan_to_num(tree.derived(majority_answers))[:, :, None]
-    elif tree.has("shares").any():
-        spread = np.fmax(pooled["shares"], 0)
+    if tree.task == "regression" and tree.has("answer")[tree.kind == Kind.LEAF.value].any():
+        answers = tree.derived(majority_answers)
+        spread = np.where(answers == answers, answers, 0)[:, :, None]
+    elif counted := np.count_nonzero(tree.has("shares")):
+        is_whole = counted == tree.node_count
+        spread = tree.shares if is_whole else np.fmax(pooled_columns(tree)["shares"], 0)
     return Tally(count, size, spread, weighted, tree.criterion in ("absolute_error", "mae"))
+
+
+def _filled(tree: Tree, column: str) -> Any:
+    """Return a count for each node, or None unless every leaf has one."""
+    known = tree.has(column)
+    if np.count_nonzero(known) == len(known):
+        return getattr(tree, column)
+    return pooled_columns(tree)[column] if known[tree.kind == Kind.LEAF.value].all() else None
+
+
+def _proportional(size: Any, count: Any) -> bool:
+    return not np.any(abs(size * count[0] - count * size[0]) > 1e-5 * count * size[0])
 
 
 def tally(tree: Tree, evidence: Evidence | None) -> Tally:

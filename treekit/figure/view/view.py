@@ -1,37 +1,35 @@
 """The `View`: everything a figure says about a tree, before any of it has a place."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError
 from treekit.figure.options import Options
 from treekit.figure.view.analysis import Analysis
-from treekit.figure.view.branches import BranchWriter, join_splits
+from treekit.figure.view.branches import BranchWriter
+from treekit.figure.view.building import build_items
 from treekit.figure.view.colours import THEMES
 from treekit.figure.view.evidence import Evidence
 from treekit.figure.view.highlight import highlighted
 from treekit.figure.view.items import Item
+from treekit.figure.view.links import linked
 from treekit.figure.view.numbers import count_text as count_text
 from treekit.figure.view.outcomes import Outcomes
 from treekit.figure.view.tally import tally
 from treekit.figure.view.training import Training
 from treekit.figure.view.wording import (
     LANGUAGES,
-    Words,
     by_number,
     for_decisions,
     script_of,
     visible,
     with_symbols,
 )
-from treekit.model.parts import NONE, Kind
+from treekit.model.parts import Kind
 from treekit.model.shown import Known
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing
@@ -64,12 +62,15 @@ class View:
         if self.is_classic:
             self.words = replace(self.words, numbered_class="{}")
         self._nouns = (by_number(self.noun, 1), by_number(self.noun, 2))
+        #: The features whose values a surrogate may send along any branch.
+        self.detoured = set(tree.feature[tree.has("surrogates")].tolist())
         units = options.units or {}
-        self._questions = {
+        #: Each feature's name, with its unit.
+        self.questions = {
             at: visible(
                 f"{name} ({units[name]})" if (name := tree.feature_names[at]) in units else name
             )
-            for at in (*tree.used_features, *tree.surrogate_features)
+            for at in (*tree.used_features, *(tree.surrogate_features if self.detoured else ()))
         }
         usual = units.get("target", "")
         unit = [units.get(name, usual) for name in self.target_names] or [usual] * len(tree.outputs)
@@ -81,12 +82,10 @@ class View:
             if self.evidence
             else {}
         )
-        self.links = join_splits(tree, join=not self.is_classic, max_depth=options.max_depth)
+        self.links = linked(tree, join=not self.is_classic, max_depth=options.max_depth)
         self.branches = BranchWriter(tree, self.links, self._known())
         #: The features whose route for missing values is worth a mention.
         self.gaps = self._gaps()
-        #: The features whose values a surrogate may send along any branch.
-        self.detoured = set(tree.feature[tree.has("surrogates")].tolist())
         self._roots: dict[bool, Item] = {}
 
     def _gaps(self) -> set[int]:
@@ -99,7 +98,9 @@ class View:
         return gaps | {at for at, value in self.sample.items() if is_missing(value)}
 
     def _known(self) -> dict[int, Known]:
-        known = {}
+        known: dict[int, Known] = {}
+        if not (self.evidence or self.sample):
+            return known
         for feature in set(self.tree.feature[self.tree.kind == Kind.NUMERIC].tolist()):
             value = self.sample.get(feature)
             number = as_number(str(value) if isinstance(value, np.float32) else value)
@@ -112,19 +113,11 @@ class View:
 
     def question(self, feature: int) -> str:
         """Return a feature's name, with its unit."""
-        return self._questions[feature]
+        return self.questions[feature]
 
     def counted(self, count: float) -> str:
         """Write a number of rows with its noun, as a bare number could be read as a value."""
         return f"{count_text(count)} {self._nouns[count != 1]}"
-
-    def all_counted(self, counts: Sequence[Any]) -> list[str]:
-        """Write many numbers of rows as `counted` does."""
-        numbers, plural = np.array(counts), self._nouns[1]
-        texts = [f"{whole} {plural}" for whole in numbers.clip(0, 1000).astype(int).tolist()]
-        for at in ((numbers % 1 != 0) | (numbers == 1) | (numbers >= 1000)).nonzero()[0].tolist():
-            texts[at] = self.counted(counts[at])
-        return texts
 
     @property
     def noun(self) -> str:
@@ -154,19 +147,13 @@ class View:
         """Whether an indented outline may stand in for the tree where room is short."""
         return not (self.is_classic or self.analysis)
 
-    @cached_property
-    def shown(self) -> NDArray[np.intp]:
-        """The nodes that become items."""
-        hidden, depth = np.array(self.links.joined), self.options.max_depth
-        return np.flatnonzero(
-            ~hidden if depth is None else ~hidden & (self.tree.shape.level <= depth)
-        )
-
     def root(self, *, symbols: bool = False) -> Item:
         """Return the first item, from which all others hang."""
         symbols = symbols or self.options.symbols or self.is_classic
         if symbols not in self._roots:
-            self._roots[symbols] = self._items(with_symbols(self.words) if symbols else self.words)
+            self._roots[symbols] = build_items(
+                self, with_symbols(self.words) if symbols else self.words
+            )
         return self._roots[symbols]
 
     def leaf_item(self, node: int) -> Item:
@@ -176,75 +163,6 @@ class View:
         )
         rule = int(np.count_nonzero(self.tree.kind[: node + 1] == Kind.LEAF))
         return Item(node, "", rule, 1, count, size or 0, spread)
-
-    def _items(self, words: Words) -> Item:
-        tree, depth = self.tree, self.options.max_depth
-        leaves = tree.kind == Kind.LEAF
-        cut_off = np.zeros_like(leaves) if depth is None else (tree.shape.level >= depth) & ~leaves
-        shown = self.shown
-        before = np.append(0, leaves.cumsum())
-        columns = (
-            np.arange(tree.node_count),
-            np.array(
-                [*(self._questions.get(at, "") for at in range(len(tree.features))), ""], object
-            )[np.where(cut_off, NONE, tree.feature)],
-            before[:-1] + 1,
-            before[tree.shape.end] - before[:-1],
-            self.tally.count,
-            self.tally.size,
-            self.tally.spread,
-            self.training.tally.count if self.training else None,
-        )
-        made = map(
-            Item,
-            *(
-                [None] * len(shown) if column is None else column[shown].tolist()
-                for column in columns
-            ),
-        )
-        items = dict(zip(shown.tolist(), made, strict=True))
-        self._link(items, words)
-        for node in shown[cut_off[shown]].tolist():
-            items[node].folded = True
-        for node in items.keys() & set(self.path):
-            items[node].marked = True
-        if self.analysis or Kind.DESCRIBED in tree.kind:
-            write = self.analysis.write if self.analysis else self._write_words
-            for item in items.values():
-                write(item)
-        return items[0]
-
-    def _link(self, items: dict[int, Item], words: Words) -> None:
-        """Hang each item under its parent, and write the branch between them."""
-        tree, (_, parents, _, _, missing, _) = self.tree, self.links
-        features, numeric = tree.feature.tolist(), (tree.kind == Kind.NUMERIC).tolist()
-        write_numeric, shorten = self.branches.numeric, not self.is_classic
-        # For each feature: the end of the subtree that its missing values cannot get into.
-        barred = dict.fromkeys(self.gaps, 0)
-        for node, item in islice(items.items(), 1, None):
-            items[parent := parents[node]].children.append(item)
-            text, feature = "", features[parent]
-            if numeric[parent]:
-                text = write_numeric(node, feature, words)
-            elif feature != NONE:
-                text, item.branch_in_full = self.branches.categorical(node, words, shorten=shorten)
-            empty = words.detour if feature in self.detoured else words.never
-            item.branch = text or (words.missing if missing[node] else empty)
-            if feature in barred and node >= barred[feature]:
-                item.or_missing = missing[node] and bool(text)
-                if not missing[node] and not self._may_pass_missing(node, feature):
-                    barred[feature] = tree.shape.end.item(node)
-
-    def _may_pass_missing(self, node: int, feature: int) -> bool:
-        """Tell whether a missing value can take a branch that is not its route."""
-        return feature in self.detoured or any(map(is_missing, self.tree.categories[node] or ()))
-
-    def _write_words(self, item: Item) -> None:
-        tree, node = self.tree, item.node
-        if item.children and not item.question:
-            item.question = visible(tree.text[node] or "?")
-        if node and tree.feature[tree.parent[node]] == NONE:
-            item.branch = visible(tree.label[node]) if tree.label[node] else ""
 
 
 def _for_decisions(options: Options) -> Options:
@@ -256,11 +174,8 @@ def _for_decisions(options: Options) -> Options:
 
 
 def _script(tree: Tree, options: Options) -> str | None:
-    labels: list[Any] = [
-        options.title or "",
-        *(tree.feature_names[at] for at in tree.used_features),
-    ]
+    labels: list[Any] = [options.title, *(tree.feature_names[at] for at in tree.used_features)]
     labels += [label for output in tree.outputs for label in output.classes or ()]
-    labels += [value for listed in tree.categories[tree.has("categories")] for value in listed]
-    labels += [*tree.text[tree.has("text")], *tree.label[tree.has("label")]]
+    labels += chain.from_iterable(filter(None, tree.categories.tolist()))
+    labels += filter(None, tree.text.tolist() + tree.label.tolist())
     return script_of(" ".join(map(str, labels)))

@@ -262,6 +262,8 @@ def script_of(text: str) -> str | None:
     >>> script_of("纹理"), script_of("天気は"), script_of("날씨"), script_of("age")
     ('zh', 'ja', 'ko', None)
     """
+    if text.isascii():
+        return None
     scripts = {"ja": "[\u3041-\u30fa]", "ko": "[\uac00-\ud7a3]", "zh": "[\u3400-\u9fff]"}
     return next((name for name, letters in scripts.items() if re.search(letters, text)), None)
 

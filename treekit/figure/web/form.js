@@ -8,7 +8,7 @@ function caseForm(tree, stage) {
     const item = lastShown(tree, path);
     const exact = cause ? null : item.exact ?? tree.walk.stays[path.at(-1)];
     const text = item.outcomes[0].dot == null ? answerOf(item) : exact ?? answerOf(item);
-    if (cause) result.textContent = format(labels[cause], tree.walk.fields.find((field) => field.feature === feature).name);
+    if (cause) result.textContent = format(labels[cause], tree.questions[feature]);
     else result.textContent = item.question ? exact : `${format(labels.ruleNumber, item.rule)}: ${text}`;
     if (exact == null) delete result.dataset.answer;
     else result.dataset.answer = exact;
@@ -21,7 +21,7 @@ function caseForm(tree, stage) {
     for (const field of tree.walk.fields) {
       const [control, read] = field.numeric ? typedField(field) : choiceField(field, labels);
       readers.set(field.feature, read);
-      fields.append(html("label", {}, field.name, control));
+      fields.append(html("label", {}, tree.questions[field.feature], control));
     }
   }
 

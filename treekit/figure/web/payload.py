@@ -46,7 +46,7 @@ def payload(view: View, open_depth: int | None) -> dict[str, Any]:
         "depth": open_depth,
         "path": view.path,
         "legend": [] if view.outcomes.many_classes else view.outcomes.legend,
-        "questions": {at: view.question(at) for at in tree.used_features},
+        "questions": view.questions,
         "items": [_item(view, writer, colours, item) for item in preorder(view.root())[0]],
         "above": preorder(view.root())[1],
         "parent": tree.parent.tolist(),

@@ -54,7 +54,6 @@ def routes(view: View) -> dict[str, Any] | None:
         "fields": [
             {
                 "feature": at,
-                "name": view.question(at),
                 "numeric": at in numeric,
                 "choices": list(map(_choice, known.get(at, ()))),
                 "start": "" if (start := tree.features[at].default) is None else str(start),
