@@ -131,8 +131,8 @@ def test_rows_may_leave_off_their_empty_last_cells(answers, monkeypatch):
 
 def test_grouped_numbers_that_are_not_in_doubt(answers):
     tree = {"n": {"< 1234.5": "low", "== 1234.5": "it", "> 1234.5": "high"}}
-    cells = ["1,234.5", "1.234,5", "1\xa0234,5", "1'234.50", "1,234,500", "-1 234"]
-    assert answers("\n".join(["id;n", *(f"0;{cell}" for cell in cells)]), tree) == ["it"] * 4 + [
+    cells = ["1,234.5", "1.234,5", "1\xa0234,5", "1'234.50", "１２３４．５", "1,234,500", "-1 234"]
+    assert answers("\n".join(["id;n", *(f"0;{cell}" for cell in cells)]), tree) == ["it"] * 5 + [
         "high",
         "low",
     ]

@@ -6,6 +6,7 @@ A module has those of these verbs that its format allows:
 - `from_object(source, options)`, for a Python object;
 - `cursor(source, options)`, to classify with an object without loading all of it;
 - `size(source)` and `importances(source)`, which give None unless they can do so at a glance;
+- `recall(source, options)`, which is `from_object` kept until the object changes;
 - `bind(source, rows, options)`, for an object that may have to see the rows itself first.
 """
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,8 @@ _CLEARLY_GROUPED = re.compile(
     (?: (?!\1)[,.](\d+) )?""",
     re.VERBOSE,
 )
+#: As a Chinese or Japanese keyboard types a number.
+_FULL_WIDTH = re.compile(r"[-+\uff0b\uff0d]?\d*\uff0e\d+|[\uff0b\uff0d]\d+(?:\.\d+)?")
 _LARGEST_EXACT = 2.0**53
 _USUAL_GAPS = pa.array(["", "?", "NA"])
 
@@ -128,6 +131,7 @@ class FileTable(Table):
         cleaned |= {
             found[0]: _ungrouped(found) for found in map(_CLEARLY_GROUPED.fullmatch, free) if found
         }
+        cleaned |= {text: normalize("NFKC", text) for text in filter(_FULL_WIDTH.fullmatch, free)}
         cleaned |= {text: np.nan for text in free if text.lower() in MISSING_WORDS}
         return Coded(codes, as_array([cleaned.get(text, text) for text in texts]))
 

@@ -115,6 +115,16 @@ def cursor(source: Any, options: ReadOptions) -> Cursor | None:
     return trees.cursor(source)
 
 
+def recall(source: Any, options: ReadOptions) -> Model:
+    """Return what `from_object` does, and keep it until the estimator changes."""
+    steps, last = _unwrapped(source, options)
+    model, notes = _kept(source, last, options)
+    key = "folded" if options.fold else "unfolded"
+    if steps and key not in notes:
+        notes[key] = _folded(steps, last, model, options)
+    return notes[key][0] if steps else model
+
+
 def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:
     """Return a model and the rows, or else a Pipeline's last model and what its steps give it."""
     steps, last = _unwrapped(source, options)
