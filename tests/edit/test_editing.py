@@ -151,3 +151,10 @@ def test_edits_keep_the_answers_of_surrogates_and_codes(seed):
         kept = [answer and outcome(edited, row) for answer, row in zip(answers, rows, strict=True)]
         assert kept == answers
     assert tk.prune(tree, 1).depth <= 1
+
+
+def test_a_cut_moves_as_far_as_the_rows_at_its_own_split_allow():
+    ranges = {"<= 1.234": "a", "(1.234, 2.345]": "b", "(2.345, 3.456]": "c", "> 3.456": "d"}
+    rows = {"y": [0, 0, 1, 1, 1, 1], "x": [0.5, 4.5, 1.23, 1.24, 2.34, 2.35]}
+    rounded = tk.round_thresholds({"y": {0: {"x": ranges}, 1: "e"}}, rows)
+    assert rounded.root.children[0].conditions == ["<= 1", "(1, 2]", "(2, 3]", "> 3"]

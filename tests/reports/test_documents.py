@@ -136,6 +136,22 @@ def test_latex_loses_no_character(label, engine, text_of, tmp_path):
     assert engine == "pdflatex" or label.replace(" ", "") in text
 
 
+@pytest.mark.parametrize("kind", ["pdf", "docx", "tex"])
+def test_a_rule_that_is_taller_than_a_page_is_there_in_full(kind, text_of):
+    tree = "end"
+    for level in reversed(range(250)):
+        tree = {f"a rather long question, number {level}": {"on": tree}}
+    text = text_of(tk.report(tree), kind)
+    assert all(f"{level}ison" in text for level in range(0, 250, 83))
+
+
+def test_a_figure_that_is_too_wide_for_any_page_gives_way_to_a_note():
+    report = tk.report({"a": {0: (0.5,) * 40, 1: (1.5,) * 40}})
+    assert all(list(report.files(f"a.{kind}")) == [f"a.{kind}"] for kind in ("pdf", "docx", "tex"))
+    assert b"too wide" in report.files("a.md")["a.md"]
+    assert ("too wide" in report.to_html(), "<script" in report.to_html()) == (False, True)
+
+
 def test_nothing_is_written_on_an_error(tmp_path):
     with pytest.raises(tk.TreekitError, match="suffix"):
         tk.report(FISH).save(tmp_path / "report.doc")

@@ -8,6 +8,7 @@ import numpy as np
 
 from treekit.edit.spans import spans
 from treekit.model.intervals import Cut
+from treekit.model.parts import NONE
 from treekit.model.tree import Tree
 from treekit.model.values import round_all
 from treekit.tables.memory import Table
@@ -56,15 +57,13 @@ def _gaps(tree: Tree, table: Table) -> Any:
     """Return each cut's nearest values, among the rows at its split or else among all rows."""
     ends = end_nodes(tree, table, may_stop=True)
     order, batch = np.argsort(ends), Batch(tree, table)
-    splits, bounds = tree.parent[tree.cuts.node], tree.cuts.bound
-    first, last = np.searchsorted(ends[order], [splits, tree.shape.end[splits]])
-    gaps = np.full((2, len(bounds)), [[-np.inf], [np.inf]])
-    finite = np.flatnonzero(np.isfinite(tree.cuts.number))
-    for feature, cuts in _groups(finite, tree.feature[splits[finite]]):
-        column = as_floats(batch.column(feature))[order]
-        for _, own in _groups(cuts, np.cumsum(last[cuts] - first[cuts]) // _VALUES_AT_ONCE):
-            gaps[:, own] = _nearest(column, first[own], last[own], bounds[own])
-        if len(cuts := cuts[np.isinf(gaps[:, cuts]).any(axis=0)]):
+    nodes, numbers, _, bounds = tree.cuts
+    first, last = np.searchsorted(ends[order], [nodes, tree.shape.end[nodes]])
+    gaps = np.empty((2, len(nodes)))
+    for feature, cuts in _groups(np.arange(len(nodes)), tree.feature[tree.parent[nodes]]):
+        column, own = as_floats(batch.column(feature))[order], bounds[cuts]
+        gaps[:, cuts] = _at_splits(column, first[cuts], last[cuts], own, tree.parent[nodes[cuts]])
+        if len(cuts := cuts[np.isinf(gaps[:, cuts]).any(axis=0) & np.isfinite(numbers[cuts])]):
             values = np.sort(np.append(column[column == column], [-np.inf, np.inf]))
             at = values.searchsorted(bounds[cuts], "right").clip(max=len(values) - 1)
             gaps[:, cuts] = values[at - 1], values[at]
@@ -78,14 +77,23 @@ def _groups(items: Any, keys: Any) -> Any:
     return zip(distinct.tolist(), np.split(items[order], starts)[1:], strict=True)
 
 
-def _nearest(column: Any, first: Any, last: Any, bounds: Any) -> Any:
-    """Return, for some ranges of a column, the highest value up to a bound and the lowest above."""
-    rows, owners = spans(first, last - first)
-    values, limits = column.take(rows), bounds.take(owners)
-    low, high = np.full((2, len(bounds)), [[-np.inf], [np.inf]])
-    np.maximum.at(low, owners, np.where(values <= limits, values, -np.inf))
-    np.minimum.at(high, owners, np.where(values > limits, values, np.inf))
-    return low, high
+def _at_splits(column: Any, first: Any, last: Any, bounds: Any, splits: Any) -> Any:
+    """Return each cut's nearest values at its split. `first` and `last` are its branch's rows."""
+    places = np.arange(len(bounds))
+    starts = np.diff(splits, prepend=NONE) != 0
+    floors = np.where(starts, -np.inf, np.roll(bounds, 1))
+    highest, lowest = np.full((2, len(bounds)), [[-np.inf], [np.inf]])
+    for _, part in _groups(places, np.cumsum(last - first) // _VALUES_AT_ONCE):
+        rows, owners = spans(first[part], (last - first)[part])
+        values, owners = column.take(rows), owners + part[0]
+        inside = (floors.take(owners) < values) & (values <= bounds.take(owners))
+        np.maximum.at(highest, owners, np.where(inside, values, -np.inf))
+        np.minimum.at(lowest, owners, np.where(inside, values, np.inf))
+    # Look past stretches without rows, but not past the ends of the split.
+    has_rows, is_last = highest >= lowest, np.roll(starts, -1)
+    below = np.maximum.accumulate(np.where(has_rows | starts, places, 0))
+    above = np.minimum.accumulate(np.where(has_rows | is_last, places, places[-1])[::-1])[::-1]
+    return highest[below], np.where(is_last, np.inf, lowest[np.roll(above, -1)])
 
 
 def _with_cuts(tree: Tree, numbers: Any, closed: Any) -> Tree:

@@ -1,6 +1,7 @@
 """How text and tables fit on paper."""
 
 import re
+from collections.abc import Sequence
 
 from treekit.figure.fonts import portable_ruler
 from treekit.grid import Grid
@@ -9,6 +10,8 @@ from treekit.reports.content import Table
 #: In points: the type in tables, the space on each side of a cell, and the longest bar.
 TYPE_SIZE, PADDING, BAR = 8.5, 4, 150
 TEXT_SIZE, TITLE_SIZE = 10, 20
+#: A cell with more characters may take much of a page.
+LONG_CELL = 600
 #: An invisible place where a line may end.
 BREAK = "\u200b"
 #: Room for a font that is wider than the one measured.
@@ -50,16 +53,21 @@ def is_short(grid: Grid) -> bool:
     return len(grid.rows) <= 12 and sum(len(cell) for row in grid.rows for cell in row) <= 800
 
 
+def is_tall(row: Sequence[str]) -> bool:
+    """Tell whether a row must be free to run over pages."""
+    return max(map(len, row)) > LONG_CELL
+
+
 def fitted(table: Table, room: float) -> tuple[Grid, list[float]]:
     """Return a table's text, ready to be wrapped, and the widths of its columns."""
     widths, (header, rows, right) = column_widths(table, room), table.grid
     rooms = [width - 2 * PADDING for width in widths]
 
-    def cells(row: list[str], bold: bool = False) -> list[str]:
+    def cells(row: Sequence[str], bold: bool = False) -> list[str]:
         pairs = zip(row, rooms, strict=True)
         return [breakable(unbroken(text), own, TYPE_SIZE, bold=bold) for text, own in pairs]
 
-    return Grid(cells(list(header), True), [cells(list(row)) for row in rows], right), widths
+    return Grid(cells(header, True), list(map(cells, rows)), right), widths
 
 
 def column_widths(table: Table, room: float) -> list[float]:

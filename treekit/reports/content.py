@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from treekit.edit.recount import Counts
+from treekit.errors import TreekitError
 from treekit.figure.drawing import Drawing
 from treekit.figure.view.captions import sentences
 from treekit.figure.view.numbers import percent
@@ -18,9 +19,12 @@ from treekit.reports.rollback import PrintableRollback
 from treekit.reports.rules import Rules
 from treekit.reports.wording import PHRASES, Phrases, first_few
 
+_DPI = 300
 _FEATURES_LISTED = 20
 #: Where rules are longer than this on average, fewer are listed.
 _CONDITIONS_TO_A_RULE = 40
+#: With more, the figure needs most of a page.
+_RULES_ON_FIRST_PAGE = 18
 
 
 class Table(NamedTuple):
@@ -51,6 +55,29 @@ class Content(NamedTuple):
     #: The figure in words.
     description: str
     page: str
+    #: The figure, in the form that the kind of file takes. None if it does not fit the page.
+    picture: bytes | None = None
+
+    def with_picture(self, kind: str) -> "Content":
+        """Return the report with its figure painted, or else with a note in its place."""
+        try:
+            return self._replace(
+                picture=self.drawing.to_bytes(kind, dpi=_DPI if kind == "png" else None)
+            )
+        except TreekitError:  # It is too wide, as with many outputs.
+            note = [PHRASES[self.drawing.view.language].no_room]
+            noted = [
+                own._replace(paragraphs=note) if own.has_figure else own for own in self.sections
+            ]
+            return self._replace(sections=noted)
+
+    @property
+    def on_paper(self) -> list[Section]:
+        """The sections for pages. A tall figure waits, so that the short tables fill the first."""
+        if self.drawing.view.tree.leaf_count <= _RULES_ON_FIRST_PAGE:
+            return self.sections
+        summary, figure, *short, last = self.sections
+        return [summary, *short, figure, last]
 
     @property
     def texts(self) -> Iterator[str]:

@@ -1,7 +1,10 @@
 """A report as LaTeX: for any engine, or XeLaTeX or LuaLaTeX if it has other scripts than Latin."""
 
 import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import zip_longest
 from typing import Any
 
 from pylatexenc import latexencode
@@ -70,8 +73,23 @@ def _table(part: Table, room: float) -> str:
     grid, widths = columns.fitted(part, room)
     shares = [width / room for width in widths]
     return _template("table.tex").render(
-        grid=grid, bars=part.bars, shares=shares, bar=columns.BAR / room
+        grid=grid._replace(rows=list(_short_rows(grid.rows))),
+        bars=part.bars,
+        shares=shares,
+        bar=columns.BAR / room,
     )
+
+
+def _short_rows(rows: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
+    """Continue a tall row in further ones, as longtable cuts off what does not fit a page."""
+    for row in rows:
+        if columns.is_tall(row):
+            pieces = (
+                textwrap.wrap(cell, columns.LONG_CELL, break_on_hyphens=False) for cell in row
+            )
+            yield from zip_longest(*pieces, fillvalue="")
+        else:
+            yield row
 
 
 def table(grid: Grid) -> str:
@@ -79,7 +97,7 @@ def table(grid: Grid) -> str:
     return _table(Table(grid, wide=1), PAGES["a4"].width) + "\n"
 
 
-def write(content: Content, figure: str) -> bytes:
+def write(content: Content, figure: str = "") -> bytes:
     """Return the document, which includes the picture's file."""
     page = PAGES[content.page]
     written = " ".join(content.texts)

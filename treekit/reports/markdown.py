@@ -45,12 +45,13 @@ def with_text_bars(part: Table) -> Grid:
     return Grid([*header, ""], [[*row, bar] for row, bar in zip(rows, bars, strict=True)], right)
 
 
-def write(content: Content, figure: str) -> bytes:
+def write(content: Content, figure: str = "") -> bytes:
     """Return the document, which links to the picture's file."""
     blocks = [f"# {escaped(content.title)}"]
     for section in content.sections:
         blocks.append(f"## {escaped(section.heading)}")
         blocks += [_STARTS_BLOCK.sub(r"\1\\\2", escaped(text)) for text in section.paragraphs]
-        blocks += [f"![{escaped(content.description)}]({quote(figure)})"] * section.has_figure
+        if section.has_figure and figure:
+            blocks.append(f"![{escaped(content.description)}]({quote(figure)})")
         blocks += [table(with_text_bars(part)).rstrip() for part in section.tables]
     return ("\n\n".join(blocks) + "\n").encode()

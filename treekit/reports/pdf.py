@@ -15,8 +15,6 @@ from treekit.reports import columns
 from treekit.reports.content import Content, Section, Table
 
 _SIZES = ("TITLE_SIZE", "TEXT_SIZE", "TYPE_SIZE", "PADDING", "BAR")
-#: A longer cell may be taller than a page.
-_LONGEST_WHOLE_CELL = 200
 
 
 def write(content: Content) -> bytes:
@@ -25,18 +23,19 @@ def write(content: Content) -> bytes:
     report = {
         "title": content.title,
         "heading": columns.breakable(content.title, page.width, columns.TITLE_SIZE, bold=True),
+        "has_picture": bool(content.picture),
         "description": content.description,
         "language": content.drawing.view.script,
         "fonts": [*LATIN_FAMILIES, "DejaVu Sans", "Noto Sans CJK JP"],
         "sheet": page.sheet,
         "room": page[:2],
         "sizes": [getattr(columns, name) for name in _SIZES],
-        "sections": [_section(section, page.width) for section in content.sections],
+        "sections": [_section(section, page.width) for section in content.on_paper],
     }
     project = {
         "main.typ": files("treekit.reports").joinpath("report.typ").read_bytes(),
         "report.json": json.dumps(report).encode(),
-        "figure.pdf": content.drawing.to_bytes("pdf"),
+        "figure.pdf": content.picture or b"",
     }
     fonts = [Path(cjk_font_path()).parent, Path(matplotlib.get_data_path(), "fonts", "ttf")]
     with TemporaryDirectory() as folder:
@@ -54,13 +53,12 @@ def _section(section: Section, room: float) -> dict[str, object]:
 
 def _table(table: Table, room: float) -> dict[str, object]:
     grid, widths = columns.fitted(table, room)
-    has_tall_rows = max(len(cell) for row in grid.rows for cell in row) > _LONGEST_WHOLE_CELL
     return {
         "header": grid.header,
         "rows": grid.rows,
         "sides": grid.sides,
         "widths": widths,
         "bars": table.bars,
-        "has_tall_rows": has_tall_rows,
+        "has_tall_rows": any(map(columns.is_tall, grid.rows)),
         "is_whole": columns.is_short(grid),
     }

@@ -14,13 +14,13 @@ from treekit.files import FilePath, whole_file
 from treekit.reports.content import Content, sections
 from treekit.reports.evaluation import Evaluation
 
-#: For each kind of file: its module, and the kind of picture that it needs beside it.
+#: For each kind of file: its module, its kind of picture, and whether that is a file beside it.
 KINDS = {
-    "html": ("web", None),
-    "md": ("markdown", "svg"),
-    "pdf": ("pdf", None),
-    "docx": ("word", None),
-    "tex": ("latex", "pdf"),
+    "html": ("web", "svg", False),
+    "md": ("markdown", "svg", True),
+    "pdf": ("pdf", "pdf", False),
+    "docx": ("word", "png", False),
+    "tex": ("latex", "pdf", True),
 }
 PAPERS = ("a4", "letter")
 _HEADING_HEIGHT = 40
@@ -61,14 +61,15 @@ class Report:
         if kind not in KINDS:
             suffixes = listing(f".{known}" for known in KINDS)
             raise TreekitError(f"{name}: the suffix names no kind of report. Use {suffixes}.")
-        module, picture = KINDS[kind]
+        module, picture, is_beside = KINDS[kind]
         write = import_module(f"treekit.reports.{module}").write
-        if picture is None:
-            return {name: write(self._content)}
+        content = self._content.with_picture(picture)
+        if not (is_beside and content.picture):
+            return {name: write(content)}
         # LaTeX cannot take every character in a file's name.
         stem = "".join(c if c.isalnum() or c in "-_" else "-" for c in Path(name).stem)
         figure = f"{stem}-figure.{picture}"
-        return {figure: self._content.drawing.to_bytes(picture), name: write(self._content, figure)}
+        return {figure: content.picture, name: write(content, figure)}
 
     def save(self, path: FilePath) -> None:
         """Write .html, .pdf or .docx; or .md or .tex, with a NAME-figure file beside it."""
@@ -85,7 +86,7 @@ class Report:
     def _repr_html_(self) -> str:
         from treekit.reports.web import fragment
 
-        return fragment(self._content)
+        return fragment(self._content.with_picture("svg"))
 
     def __repr__(self) -> str:
         return f"<Report: {self._content.title}>"

@@ -35,6 +35,6 @@
 #for section in report.sections {
   heading(section.heading)
   for paragraph in section.paragraphs { block(sticky: section.tables.len() > 0, par(paragraph)) }
-  if section.has_figure { image("figure.pdf", alt: report.description) }
+  if section.has_figure and report.has_picture { image("figure.pdf", alt: report.description) }
   for part in section.tables { listed(part) }
 }

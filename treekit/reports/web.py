@@ -11,7 +11,7 @@ from treekit.reports.content import Content
 def write(content: Content) -> bytes:
     """Return one page, whose figure is interactive where there is JavaScript."""
     view, still = content.drawing.view, _picture(content)
-    figure = widget(view, still=still) if is_interactive(view.tree) else still
+    figure = widget(view, still=still or None) if is_interactive(view.tree) else still
     return document(view, _body(content, figure), content.title).encode()
 
 
@@ -21,7 +21,9 @@ def fragment(content: Content) -> str:
 
 
 def _picture(content: Content) -> Markup:
-    encoded = b64encode(content.drawing.to_svg().encode()).decode()
+    if not content.picture:
+        return Markup()
+    encoded = b64encode(content.picture).decode()
     tag = Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">')
     return tag.format(content.description, encoded)
 

@@ -18,7 +18,6 @@ from treekit.reports import columns
 from treekit.reports.content import Content, Table
 from treekit.reports.markdown import with_text_bars
 
-_DPI = 300
 _LANGUAGES = {"ja": ("ja-JP", "Yu Gothic"), "ko": ("ko-KR", "Malgun Gothic")}
 _CHINESE = ("zh-CN", "Microsoft YaHei")
 
@@ -28,12 +27,12 @@ def write(content: Content) -> bytes:
     document, page = docx.Document(), PAGES[content.page]
     _set_up(document, content)
     document.add_heading(content.title, 0)
-    for section in content.sections:
+    for section in content.on_paper:
         document.add_heading(section.heading)
         for text in section.paragraphs:
             document.add_paragraph(text).paragraph_format.keep_with_next = bool(section.tables)
-        if section.has_figure:
-            picture = document.add_picture(io.BytesIO(content.drawing.to_bytes("png", dpi=_DPI)))
+        if section.has_figure and content.picture:
+            picture = document.add_picture(io.BytesIO(content.picture))
             picture._inline.docPr.set("descr", content.description)
         for number, table in enumerate(section.tables):
             if number:  # Word joins tables that touch.
@@ -106,7 +105,8 @@ def _add_table(document: Any, part: Table, room: float) -> None:
         cell.paragraphs[0].runs[0].text, cell.paragraphs[0].runs[0].bold = text, True
         cell.paragraphs[0].paragraph_format.keep_with_next = True
     header._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
-    blank._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+    if not any(map(columns.is_tall, grid.rows)):
+        blank._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
     if part.bars:
         blank.cells[-1].paragraphs[0].runs[0].font.color.rgb = RGBColor(0x00, 0x72, 0xB2)
     table._tbl.remove(blank._tr)

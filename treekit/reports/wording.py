@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from treekit.figure.view.wording import LANGUAGES, script_of
 
-_MOST_NAMED = 8
+_MOST_NAMED = 10
 
 
 class Phrases(NamedTuple):
@@ -67,6 +67,7 @@ class Phrases(NamedTuple):
     rules: str = "Rules"
     importances: str = "Feature importance"
     policy: str = "Best policy"
+    no_room: str = "The figure is too wide for a page. The web page of this report has it in full."
     about_choices: str = "Each line is a decision that the best policy can lead to."
     outcomes: str = "Outcomes"
     about_outcomes: str = "Each line is a total that the best policy can end in."
@@ -156,6 +157,7 @@ PHRASES = {
         importances="特征重要性",
         policy="最优策略",
         chooses="这棵树在 {} 个类别中作出判断：{}。",
+        no_room="图太宽，纸面容纳不下；完整的图见本报告的网页版。",
         about_choices="每一行是最优策略可能遇到的一个决策点。",
         outcomes="可能的结果",
         about_outcomes="每一行是最优策略下可能得到的一个总额。",
@@ -192,8 +194,9 @@ PHRASES = {
 
 def first_few(names: Sequence[str], language: str) -> str:
     """List names in a sentence."""
+    rest = [PHRASES[language].more.format(f"{len(names) - _MOST_NAMED:,}")]
     return LANGUAGES[language].comma.join(
-        [*names[:_MOST_NAMED], *["…"] * (len(names) > _MOST_NAMED)]
+        [*names[:_MOST_NAMED], *rest * (len(names) > _MOST_NAMED)]
     )
 
 
