@@ -1,5 +1,6 @@
 import random
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -146,3 +147,22 @@ def test_damaged_printouts(iris):
         export_graphviz(small, class_names=True),
     ]
     assert sum(damaged(texts, chance)) > 0
+
+
+@pytest.mark.parametrize("export", [export_text, export_graphviz])
+def test_names_that_look_like_positions_or_signs(export):
+    values = np.random.default_rng(0).integers(0, 9, (200, 3))
+    model = DecisionTreeClassifier(random_state=0).fit(values, values.sum(axis=1) > 12)
+    printed = partial(export, model, max_depth=99, class_names=["False", "True"])
+    names = ["feature_1", "town_<NA>", 'a "b"']
+    rows = dict(zip(names, values.T, strict=True))
+    assert np.array_equal(
+        tk.loads(printed(feature_names=names)).predict(rows), model.predict(values)
+    )
+
+    text = printed(feature_names=["feature_1", "feature_2", "feature_3"])
+    rows = {**{f"feature_{at + 1}": values[:, at] for at in range(3)}, "id": values[:, 0]}
+    with pytest.raises(tk.TreekitError, match="could be the column of that name"):
+        tk.loads(text).predict(rows)
+    named = tk.loads(text, feature_names=[f"feature_{at}" for at in range(4)])
+    assert np.array_equal(named.predict(rows), model.predict(values))

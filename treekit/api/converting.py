@@ -48,9 +48,9 @@ def dumps(source: Any, format: str = "json", **options: Unpack[WriteOptions]) ->
     check_choice("format", format, TEXT_FORMATS)
     reading, writing = _parted(options, format)
     if format == "dot":
-        return str(draw(source, **reading).to_graphviz().source)
+        return draw(source, **reading).to_dot()
     if format == "mermaid":
-        return draw(source, **reading).to_bytes("mmd").decode()
+        return draw(source, **reading).to_mermaid()
     row = next(row for row in registry.FORMATS if row.name == format)
     return str(row.load().write(load(source, **reading), **writing))
 

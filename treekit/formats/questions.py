@@ -13,8 +13,10 @@ from treekit.model.values import Label, spelled_number
 COMPARISONS = ("<=", "<", ">", ">=")
 OPPOSITE = {"<=": ">", "<": ">=", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _SIGNS = {"≤": "<=", "≥": ">=", "=": "=="}
-# A name may hold "=", as a one-hot column's does, so a number's comparison is sought from the end.
-_NUMERIC = re.compile(r"(.*[^<>=!\s])\s*(<=|>=|<|>|≤|≥)\s*([^<>=\s]+?)\s*\??", re.DOTALL)
+# A one-hot column's name may hold "=" or "<NA>", so a number's comparison is sought from the end.
+_NUMERIC = re.compile(
+    r"(.*(?:[^<>=!\s]|\w>(?= )))\s*(<=|>=|<|>|≤|≥)\s*([^<>=\s]+?)\s*\??", re.DOTALL
+)
 _EQUAL = re.compile(r"([^=!]*[^<>=!\s])\s*(==|!=|=)\s*(.+?)\s*\??", re.DOTALL)
 _NUMBERED = re.compile(r"(?:feature[ _]|[xX]\[)(\d{1,6})\]?")
 _LONGEST = 2000

@@ -47,9 +47,21 @@ def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, 
                 f"the rows lack {listing(lacking)}, which the tree asks about. Their columns are "
                 f"{listing(names)}. Add or rename columns."
             )
+        _check_not_printed_names(model, finder, used)
     if used:
         check_width(model, table.width)
     return {at: at for at in used}
+
+
+def _check_not_printed_names(model: Header, finder: NameFinder, used: Sequence[int]) -> None:
+    """A printout's "feature_1" is the second column, unless it is a column's real name."""
+    is_printed = getattr(model, "rounded", False)
+    if is_printed and used and all(finder.find(f"feature {at}") is not None for at in used):
+        raise TreekitError(
+            f"the printed tree's feature_{used[0]} could be the column of that name, or column "
+            f"{used[0]} counting from 0. For the first, pass feature_names=['feature_0', "
+            "'feature_1', ...]; for the second, pass the columns' names as feature_names."
+        )
 
 
 def present_features(model: Model, table: Table, wanted: Sequence[int]) -> list[int]:

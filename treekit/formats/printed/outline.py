@@ -41,7 +41,7 @@ def condition(text: str, line: int) -> Condition:
         raise TreekitError(
             f"line {line}: {show(text)} is not a condition. Check that the printout is whole."
         )
-    return numbered(found)
+    return found
 
 
 def label(text: str) -> Label:
@@ -76,6 +76,7 @@ def nested(root: Printed, nodes: Iterable[tuple[int, Printed]]) -> Printed:
 
 def build(root: Printed, outputs: Sequence[Output] | None = None, **more: Any) -> Tree:
     """Return the tree. `outputs` has its classes in the order of the counts, if they are known."""
+    _number_features(root)
     builder, counts, pending = Builder(), [], [(NONE, Branch(), root)]
     while pending:
         parent, branch, node = pending.pop()
@@ -100,6 +101,17 @@ def build(root: Printed, outputs: Sequence[Output] | None = None, **more: Any) -
     if outputs and outputs[0].classes and any(counts):
         more["shares"] = _shares(counts, len(outputs), len(outputs[0].classes))
     return builder.finish(outputs=outputs, rounded=True, **more)
+
+
+def _number_features(root: Printed) -> None:
+    """Take names such as "feature_2" for positions, if all are of that kind."""
+    nodes = [*root.children]
+    for node in nodes:
+        nodes += node.children
+    tests = [numbered(node.condition) for node in nodes if node.condition]
+    if all(isinstance(test.feature, int) for test in tests):
+        for node, test in zip(nodes, tests, strict=True):
+            node.condition = test
 
 
 def _shares(counts: list[list[float] | None], outputs: int, classes: int) -> Any:

@@ -59,11 +59,9 @@ def read(text: str, options: ReadOptions) -> Tree:
 
 def _fields(quoted: str | None, markup: str, line: int) -> dict[str, str]:
     if quoted is None:
-        parts = html.unescape(
-            re.sub(r"(?i)<sub>(\d+)</sub>", r"[\1]", markup).replace("<br/>", "\n")
-        ).split("\n")
-    else:
-        parts = quoted.replace('\\"', '"').split("\\n")
+        markup = re.sub(r"(?i)<sub>(\d+)</sub>", r"[\1]", markup)
+        quoted = html.unescape(markup.replace("<br/>", "\\n"))
+    parts = quoted.replace('\\"', '"').split("\\n")
     if parts == ["(...)"]:
         raise TreekitError(f"line {line}: {TRUNCATED}")
     fields: dict[str, str] = {}

@@ -12,7 +12,7 @@ from treekit.formats.printed.outline import (
     numbered_lines,
     numbers,
 )
-from treekit.formats.questions import Condition, numbered
+from treekit.formats.questions import Condition
 from treekit.model.parts import Output
 from treekit.model.tree import Tree
 
@@ -38,7 +38,5 @@ def read(text: str, options: ReadOptions) -> Tree:
 
 def _condition(text: str, line: int) -> Condition:
     if match := _SET.fullmatch(text[:100_000]):
-        return numbered(
-            Condition(match[1], "==" if match[2] == "in" else "!=", tuple(numbers(match[3])))
-        )
+        return Condition(match[1], "==" if match[2] == "in" else "!=", tuple(numbers(match[3])))
     return condition(text, line)
