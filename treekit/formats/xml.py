@@ -6,12 +6,15 @@ from treekit.errors import TreekitError, show
 from treekit.model.tree import Tree
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_EXPANDING = re.compile("<!(ENTITY|ATTLIST)")
 
 
 def refuse_entities(text: str, format: str) -> None:
     """Refuse a document that could expand without end, or read other files."""
-    if "<!ENTITY" in text:
-        raise TreekitError(f"the {format} defines entities, which are never expanded. Remove them.")
+    # One character is much quicker to rule out than a word.
+    if "!" in text and (found := _EXPANDING.search(text)):
+        what = "entities" if found[1] == "ENTITY" else "default attributes"
+        raise TreekitError(f"the {format} defines {what}, which are never expanded. Remove them.")
 
 
 def check_characters(text: str) -> None:

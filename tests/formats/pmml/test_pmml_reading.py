@@ -201,9 +201,10 @@ TEXT = document(stump(among("c", ["蓝", "a b"])), {"c": field("c", "string", "c
         .replace("<p:?", "<?")
         .replace("xmlns", "xmlns:p"),
         TEXT.replace(' dataType="string"', "").replace('"target"', '"predicted"'),
+        TEXT.replace("><", ">\n \t<"),
         TEXT.replace("<True/>", "<Extension><Node/></Extension><True/>"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_other_ways_to_save_the_same_document(content):
     assert tk.loads(content) == tk.loads(TEXT)
@@ -234,6 +235,7 @@ PLAIN = document(stump(LOW))
 NESTED = '<CompoundPredicate booleanOperator="or"><False/>' * 5000 + "</CompoundPredicate>" * 5000
 REFUSED = {
     "never expanded": PLAIN.replace("<PMML", '<!DOCTYPE a [<!ENTITY b "c">]><PMML'),
+    "default attributes": PLAIN.replace("<PMML", '<!DOCTYPE a [<!ATTLIST Node b CDATA "c">]><PMML'),
     "not well-formed.*line 3": PLAIN[:-400],
     "holds 'MiningModel'": PLAIN.replace("TreeModel", "MiningModel"),
     "several targets": document(stump(LOW), mining={"y": 'usageType="target"'}),

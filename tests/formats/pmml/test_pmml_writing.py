@@ -82,6 +82,12 @@ def test_text_stays_text(jpmml, schema):
     _check(tk.load({"prediction": {True: 1, False: 0}}), [{"prediction": True}], jpmml, schema)
 
 
+def test_classes_with_shares_stay_text():
+    labels = ["%s", "100%", "{0}", "<&>"]
+    tree = tk.load(DecisionTreeClassifier().fit([[0], [0], [1], [2]], labels))
+    assert np.array_equal(tk.loads(tk.dumps(tree, "pmml")).shares, tree.shares)
+
+
 def test_what_the_way_back_keeps(iris):
     assert tk.loads(tk.dumps(WEATHER, "pmml")) == tk.load(WEATHER)
     tree = tk.load(iris[0])

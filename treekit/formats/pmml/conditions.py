@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from typing import Any
-from xml.sax.saxutils import escape
 
 from treekit.model.float32 import exact_bounds
 from treekit.model.intervals import BOTTOM, TOP, Cut, Interval
@@ -13,7 +12,9 @@ from treekit.model.surrogates import Surrogate
 
 TRUE, FALSE = "<True/>", "<False/>"
 #: A parser reads bare line breaks and tabs in an attribute as blanks.
-_REFERENCES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_REFERENCES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {c: f"&#{ord(c)};" for c in "\n\r\t"}
+)
 #: Scorers disagree on what these mean inside an `Array`.
 _AWKWARD = re.compile(r'["\\\t\n\r]|\A\s|\s\Z|\A\Z')
 
@@ -24,11 +25,8 @@ def quoted(value: Any) -> str:
     >>> quoted(True), quoted("a<b")
     ('"true"', '"a&lt;b"')
     """
-    return f'"{escape(_spelling(value), _REFERENCES)}"'
-
-
-def _spelling(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return f'"{text.translate(_REFERENCES)}"'
 
 
 def simple(field: str, operator: str, value: str | None = None) -> str:

@@ -15,6 +15,10 @@ from treekit.model.values import typed
 from treekit.walk.router import Router
 
 _MOST_INTEGER = 2**31 - 1
+_GAPS = {
+    "string": '<Value value="" property="missing"/>',
+    "double": '<Value value="NaN" property="missing"/>',
+}
 
 
 class Dictionary:
@@ -30,9 +34,10 @@ class Dictionary:
         self._target = quoted(target)
         self._numeric = set(tree.feature[tree.kind == Kind.NUMERIC].tolist())
         self._categories: dict[int, dict[Any, Any]] = defaultdict(dict)
-        defaults = np.array([*(feature.default is not None for feature in tree.features), False])
-        special = (tree.kind == Kind.CATEGORICAL) | tree.has("surrogates") | defaults[tree.feature]
-        for node in np.flatnonzero(special).tolist():
+        special = (tree.kind == Kind.CATEGORICAL) | tree.has("surrogates")
+        if filled := [at for at, own in enumerate(tree.features) if own.default is not None]:
+            special |= np.isin(tree.feature, filled)
+        for node in special.nonzero()[0].tolist():
             for question in questions(tree, node):
                 self._collect(question)
 
@@ -70,22 +75,19 @@ class Dictionary:
         if classes is None:
             lines.append(_field(self._target, "continuous", "double"))
         else:
-            lines.append(_field(self._target, "categorical", self.label_type(), classes))
+            kind = _data_type(classes, "the classes")
+            lines.append(_field(self._target, "categorical", kind, _values(classes)))
         return "\n".join([*lines, "</DataDictionary>"])
 
-    def label_type(self) -> str:
-        """Return the `dataType` of the classes."""
-        return _data_type(self._tree.outputs[0].classes or (), "the classes")
-
     def _input(self, feature: int) -> str:
-        values = self._categories[feature].values() if feature in self._categories else None
-        name = f"the values of {show(self._tree.feature_names[feature])}"
-        if values is None or feature in self._numeric:
-            _data_type([0.0, *(values or ())], name)
-            return _field(self.fields[feature], "continuous", "double", gap="NaN")
-        kind = _data_type(values, name)
-        gap = {"string": None if "" in values else "", "double": "NaN"}.get(kind)
-        return _field(self.fields[feature], "categorical", kind, values, gap)
+        if feature in self._categories:
+            values = self._categories[feature].values()
+            name = f"the values of {show(self._tree.feature_names[feature])}"
+            kind = _data_type([0.0, *values] if feature in self._numeric else values, name)
+            if feature not in self._numeric:
+                gap = "" if "" in values else _GAPS.get(kind, "")
+                return _field(self.fields[feature], "categorical", kind, _values(values) + gap)
+        return _field(self.fields[feature], "continuous", "double", _GAPS["double"])
 
     def schema(self) -> str:
         """Return the `MiningSchema`. A feature that no split asks about need not be given."""
@@ -109,14 +111,12 @@ class Dictionary:
         return "\n".join([*lines, "</Output>"])
 
 
-def _field(
-    name: str, optype: str, kind: str, values: Collection[Any] = (), gap: str | None = None
-) -> str:
-    listed = [f"<Value value={quoted(value)}/>" for value in values]
-    listed += [f'<Value value="{gap}" property="missing"/>'] * (gap is not None)
-    return (
-        f' <DataField name={name} optype="{optype}" dataType="{kind}">{"".join(listed)}</DataField>'
-    )
+def _field(name: str, optype: str, kind: str, content: str = "") -> str:
+    return f' <DataField name={name} optype="{optype}" dataType="{kind}">{content}</DataField>'
+
+
+def _values(listed: Collection[Any]) -> str:
+    return "".join([f"<Value value={quoted(value)}/>" for value in listed])
 
 
 def _data_type(values: Collection[Any], what: str) -> str:

@@ -25,14 +25,17 @@ _NOT_MODELS = {
 _TRUTHS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 #: Each version of PMML has its own. Under another name, it leaves the tags as they are written.
 _DEFAULT_NAMESPACE = re.compile(r"\A((?s:.){0,5000}?<PMML\s(?:[^<>]{0,2000}?\s)?)xmlns(?==)")
+#: It is half the text of a deep tree, and the parser would keep every piece.
+_INDENT = re.compile(r"\n[ \t]++(?=<[A-Z]|</Node)")
 _ARRAY_ENTRY = re.compile(r'"((?:\\"|[^"])*+)"|(\S+)')
 
 
 def parse(text: str) -> tuple[Element, Element]:
     """Return a document's root and its `TreeModel`, with PMML's namespace left out of the tags."""
     refuse_entities(text, "PMML")
+    text = _DEFAULT_NAMESPACE.sub(r"\1plain", _INDENT.sub("\n", text.lstrip()), count=1)
     try:
-        root = ElementTree.fromstring(_DEFAULT_NAMESPACE.sub(r"\1plain", text.lstrip(), count=1))
+        root = ElementTree.fromstring(text)
     except (ElementTree.ParseError, ValueError) as error:
         raise TreekitError(
             f"the PMML is not well-formed XML ({error}). Repair it there, or export it again."
@@ -53,6 +56,11 @@ def parse(text: str) -> tuple[Element, Element]:
 def local_name(element: Element) -> str:
     """Return an element's tag without its namespace."""
     return element.tag.rpartition("}")[2]
+
+
+def grandchildren(element: Element, outer: str, inner: str) -> list[Element]:
+    """Return what `findall("outer/inner")` does, without its slow interpreter of paths."""
+    return [part for holder in element.findall(outer) for part in holder.findall(inner)]
 
 
 def unsupported(what: str) -> TreekitError:

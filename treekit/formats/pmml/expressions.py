@@ -25,7 +25,8 @@ from treekit.formats.pmml.fields import (
     input_field,
 )
 from treekit.formats.pmml.functions import applied, on_numbers
-from treekit.formats.pmml.inputs import OTHER, Input, contains, read_interval
+from treekit.formats.pmml.inputs import OTHER, contains, read_interval
+from treekit.formats.pmml.schema import Schema
 from treekit.model.values import spelled_number
 
 _NOT_EXPRESSIONS = ("Extension", "ParameterField", "Value", "Interval")
@@ -36,8 +37,8 @@ _MOST_TERMS = 20_000
 class Fields:
     """The fields that a model's predicates may name."""
 
-    def __init__(self, root: Element, model: Element, inputs: Mapping[str, Callable[[], Input]]):
-        self._inputs = inputs
+    def __init__(self, root: Element, model: Element, schema: Schema) -> None:
+        self._schema = schema
         holders = [
             *root.findall("TransformationDictionary"),
             *model.findall("LocalTransformations"),
@@ -65,8 +66,8 @@ class Fields:
             self._count(terms, depth + height)
             return field
         before = self._terms
-        if name in self._inputs:
-            field = input_field(self._inputs[name]())
+        if name in self._schema.active:
+            field = input_field(self._schema.input(name))
         elif name in self._derived:
             field = self._body(self._derived[name], {}, depth)
         else:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
 from treekit.formats.pmml.choosing import Outcome, Undecided
@@ -16,24 +16,13 @@ from treekit.model.surrogates import NO_ANSWER, STAY, Surrogate
 _OPPOSITES = {"lessThan": "greaterOrEqual", "lessOrEqual": "greaterThan"}
 _OPPOSITES |= {high: low for low, high in _OPPOSITES.items()}
 
-#: What follows a comparison: its opposite, a predicate that is always true, or another input.
-_OPPOSITE, _ANYTHING, _ELSEWHERE = range(3)
 _SURROGATE = {"booleanOperator": "surrogate"}
 _NUMERIC = Kind.NUMERIC  # Looking a member up is slow.
 _MISSING, _ABOVE = Branch(missing=True), (Branch(TOP), Branch(TOP, missing=True))
 
 
-class _Comparison(NamedTuple):
-    feature: int
-    cut: Cut
-    is_low: bool
-    follows: int
-
-    def branches(self, if_true: bool = False, if_false: bool = False) -> tuple[Branch, ...]:
-        """Return the branches for true and for false, given whether each takes missing values."""
-        if self.is_low:
-            return Branch(self.cut, (), if_true), _ABOVE[if_false]
-        return _ABOVE[if_true], Branch(self.cut, (), if_false)
+#: Its feature and cut, and whether it holds for the numbers below that.
+_Comparison: TypeAlias = tuple[int, Cut, bool]
 
 
 class Halves:
@@ -41,7 +30,7 @@ class Halves:
 
     def __init__(self, predicates: Predicates) -> None:
         #: For each field that is an input as it stands: its feature, and if it holds float32.
-        self._features: dict[str | None, tuple[int, bool]] = {
+        self._features: dict[str, tuple[int, bool]] = {
             name: (source.position, field.type == "float")
             for name, field in predicates.fields.items()
             if (source := field.source)
@@ -60,65 +49,77 @@ class Halves:
         otherwise = if_none if if_unknown is None else if_unknown
         if len(predicates) == 2 and first.tag == "CompoundPredicate" and not at:
             return self._with_surrogates(first, predicates[1], otherwise)
-        if not (found := self._find(first, second)):
+        if not (found := self._comparison(first)):
             return None
+        feature, cut, is_low = found
         other: Outcome = at + 1
-        if found.follows == _ELSEWHERE:
-            other = if_none if second is None else Undecided((), at + 1)
-        gap = other if if_unknown is None and found.follows != _OPPOSITE else otherwise
-        if (
-            other == NO_ANSWER
-            or (found.follows == _OPPOSITE and len(predicates) > 2)
-            or gap not in (at, other, STAY, NO_ANSWER)
-        ):
+        gap: Outcome = otherwise
+        if len(predicates) != 2 or not _are_opposite(first, predicates[1]):
+            if second is None:
+                other = if_none
+            elif second.tag != "True":
+                if not self._is_elsewhere(second, feature):
+                    return None
+                other = Undecided((), at + 1)
+            gap = other if if_unknown is None else if_unknown
+        if other == NO_ANSWER or gap not in (at, other, STAY, NO_ANSWER):
             return None
-        if_true, if_false = found.branches(gap == at, gap == other)
+        if_true, if_false = _branches(cut, is_low, gap == at, gap == other)
         ways: list[tuple[Branch, Outcome]] = [(if_true, at), (if_false, other)]
         if gap != STAY or other == STAY:
-            return Fork(found.feature, _NUMERIC, ways)
-        stay = Surrogate(found.feature, _NUMERIC, (_MISSING,), (STAY,))
-        return Fork(found.feature, _NUMERIC, ways, (stay,))
+            return Fork(feature, _NUMERIC, ways)
+        return Fork(feature, _NUMERIC, ways, (Surrogate(feature, _NUMERIC, (_MISSING,), (STAY,)),))
 
     def _with_surrogates(self, first: Element, second: Element, gap: int) -> Fork | None:
         """Return the split for two lists of opposite comparisons, as rpart has them."""
         if not first.attrib == second.attrib == _SURROGATE or not len(first) == len(second) > 1:
             return None
-        pairs = list(zip(first, second, strict=True))
+        parts = first[:]
         if (final := (first[-1].tag, second[-1].tag)) in (("True", "False"), ("False", "True")):
-            gap, pairs = final.index("True"), pairs[:-1]
-        found = [
-            each for pair in pairs if (each := self._find(*pair)) and each.follows == _OPPOSITE
-        ]
-        if not len({each.feature for each in found}) == len(pairs) > 1:
+            gap, parts = final.index("True"), parts[:-1]
+        found = [each for each in map(self._comparison, parts) if each]
+        if not len({each[0] for each in found}) == len(parts) > 1:
             return None
-        own, *between, last = found
-        surrogates = [Surrogate(s.feature, _NUMERIC, s.branches(), (0, 1)) for s in between]
-        branches = last.branches(gap == 0, gap == 1) + (_MISSING,) * (gap < 0)
-        surrogates.append(Surrogate(last.feature, _NUMERIC, branches, (0, 1, gap)[: len(branches)]))
-        ways: list[Any] = list(zip(own.branches(), (0, 1), strict=True))
-        return Fork(own.feature, _NUMERIC, ways, tuple(surrogates))
+        if not all(map(_are_opposite, parts, second)):
+            return None
+        own, *between = (
+            Surrogate(feature, _NUMERIC, _branches(cut, is_low), (0, 1))
+            for feature, cut, is_low in found[:-1]
+        )
+        feature, cut, is_low = found[-1]
+        branches = _branches(cut, is_low, gap == 0, gap == 1) + (_MISSING,) * (gap < 0)
+        last = Surrogate(feature, _NUMERIC, branches, (0, 1, gap)[: len(branches)])
+        ways: list[tuple[Branch, Outcome]] = [(own.branches[0], 0), (own.branches[1], 1)]
+        return Fork(own.feature, _NUMERIC, ways, (*between, last))
 
-    def _find(self, first: Element, second: Element | None) -> _Comparison | None:
-        given = first.attrib
-        name, operator, text = given.get("field"), given.get("operator"), given.get("value")
-        if first.tag != "SimplePredicate" or operator not in CLOSED or name not in self._features:
-            return None
-        feature, is_single = self._features[name]
+    def _comparison(self, element: Element) -> _Comparison | None:
+        given = element.attrib
         try:
-            number = single(float(text or "")) if is_single else float(text or "")
-        except ValueError:
+            (feature, is_single), operator = self._features[given["field"]], given["operator"]
+            number, closed = float(given["value"]), CLOSED[operator]
+        except (KeyError, ValueError):
             return None
-        if second is None:
-            follows = _ELSEWHERE
-        elif second.tag == "True":
-            follows = _ANYTHING
-        elif second.tag != "SimplePredicate":
+        number = single(number) if is_single else number
+        if element.tag != "SimplePredicate" or not math.isfinite(number):
             return None
-        elif second.attrib == {"field": name, "operator": _OPPOSITES[operator], "value": text}:
-            follows = _OPPOSITE
-        elif self._features.get(second.get("field"), (feature,))[0] != feature:
-            follows = _ELSEWHERE
-        else:
-            return None
-        found = _Comparison(feature, Cut(number, CLOSED[operator]), operator[0] == "l", follows)
-        return found if math.isfinite(number) else None
+        return feature, Cut(number, closed), operator[0] == "l"
+
+    def _is_elsewhere(self, element: Element, feature: int) -> bool:
+        """Tell whether a predicate asks about another input as it stands."""
+        own, _ = self._features.get(element.get("field", ""), (feature, False))
+        return element.tag == "SimplePredicate" and own != feature
+
+
+def _are_opposite(comparison: Element, other: Element) -> bool:
+    given = comparison.attrib
+    opposite = given | {"operator": _OPPOSITES[given["operator"]]}
+    return other.attrib == opposite and other.tag == "SimplePredicate"
+
+
+def _branches(
+    cut: Cut, is_low: bool, if_true: bool = False, if_false: bool = False
+) -> tuple[Branch, ...]:
+    """Return the branches for true and for false, given whether each takes missing values."""
+    if is_low:
+        return Branch(cut, (), if_true), _ABOVE[if_false]
+    return _ABOVE[if_true], Branch(cut, (), if_false)

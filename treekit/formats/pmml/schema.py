@@ -1,11 +1,9 @@
 """Which fields of a document are the model's inputs, and which is its target."""
 
-from collections.abc import Callable
-from functools import cache, partial
 from xml.etree.ElementTree import Element
 
 from treekit.errors import TreekitError, listing, show
-from treekit.formats.pmml.document import attribute, unsupported
+from treekit.formats.pmml.document import attribute, grandchildren, unsupported
 from treekit.formats.pmml.inputs import Input
 from treekit.model.parts import ColumnOrder, Feature
 from treekit.model.values import as_label
@@ -15,10 +13,8 @@ class Schema:
     """A model's fields, in the order of the data dictionary."""
 
     def __init__(self, root: Element, model: Element) -> None:
-        declared = {
-            attribute(part, "name"): part for part in root.findall("DataDictionary/DataField")
-        }
-        used = {attribute(part, "name"): part for part in model.findall("MiningSchema/MiningField")}
+        declared = _by_name(grandchildren(root, "DataDictionary", "DataField"))
+        used = _by_name(grandchildren(model, "MiningSchema", "MiningField"))
         if unknown := [name for name in used if name not in declared]:
             raise TreekitError(f"the DataDictionary lacks {show(unknown[0])}. Add that field.")
         roles = {name: part.get("usageType", "active") for name, part in used.items()}
@@ -27,8 +23,9 @@ class Schema:
             raise unsupported(f"a model with several targets ({listing(targets)})")
         self.target = declared[targets[0]] if targets else None
         # Producers drop and reorder columns, so only a file that says so gives their order.
-        order = root.find("DataDictionary/Extension[@extender='treekit'][@name='order']")
-        stated = None if order is None else order.get("value")
+        notes = grandchildren(root, "DataDictionary", "Extension")
+        values = {(note.get("extender"), note.get("name")): note.get("value") for note in notes}
+        stated = values.get(("treekit", "order"))
         self.order: ColumnOrder = stated if stated in ("partial", "complete") else "unknown"  # type: ignore[assignment]
         self._names = [
             name
@@ -36,16 +33,16 @@ class Schema:
             if roles.get(name) == "active" or (stated and name not in targets)
         ]
         self._read: dict[str, Input] = {}
-        #: An input is read only if the tree asks about it.
-        self.inputs: dict[str, Callable[[], Input]] = {
-            name: cache(partial(self._input, at, declared[name], used[name]))
+        #: Each input's position, and its elements in the dictionary and the mining schema.
+        self.active = {
+            name: (at, declared[name], used[name])
             for at, name in enumerate(self._names)
             if roles.get(name) == "active"
         }
 
-    def _input(self, position: int, field: Element, mining: Element) -> Input:
-        source = Input(position, field, mining)
-        return self._read.setdefault(source.name, source)
+    def input(self, name: str) -> Input:
+        """Read an active field. That is done once, and only if the tree asks about it."""
+        return self._read.setdefault(name, Input(*self.active[name]))
 
     def features(self) -> tuple[Feature, ...]:
         """Return the tree's features, once its predicates have been read."""
@@ -55,3 +52,7 @@ class Schema:
             if source.fill is not None
         }
         return tuple(Feature(name, imputed=fills.get(name)) for name in self._names)
+
+
+def _by_name(fields: list[Element]) -> dict[str, Element]:
+    return {attribute(field, "name"): field for field in fields}

@@ -100,10 +100,10 @@ def _shares(outline: Outline, places: Any, width: int, answers: Any, counts: Any
     with np.errstate(invalid="ignore", over="ignore"):
         shares /= shares.sum(axis=1, keepdims=True)
     # Without a score, the largest entry wins, and the first of those in the file's order.
-    unscored = np.flatnonzero((np.isnan(answers) & ~np.isnan(shares[:, 0]))[owners])
-    ranked = unscored[np.lexsort((-amounts[unscored], owners[unscored]))]
-    nodes, firsts = np.unique(owners[ranked], return_index=True)
-    answers[nodes] = places[ranked[firsts]]
+    if len(unscored := (np.isnan(answers) > np.isnan(shares[:, 0]))[owners].nonzero()[0]):
+        ranked = unscored[np.lexsort((-amounts[unscored], owners[unscored]))]
+        nodes, firsts = np.unique(owners[ranked], return_index=True)
+        answers[nodes] = places[ranked[firsts]]
     totals = np.bincount(owners, records, len(answers))
     # RapidMiner counts 0 records in every inner node. A total of 1 is one of shares.
     np.copyto(counts, totals, where=~(counts > 0) & (totals > 1.5))
@@ -113,11 +113,12 @@ def _shares(outline: Outline, places: Any, width: int, answers: Any, counts: Any
 def _sizes(counts: NDArray[np.float64]) -> dict[str, Any]:
     known = counts[~np.isnan(counts)]
     # SkLearn2PMML adds up scikit-learn's class shares, and so counts 1 record in every leaf.
-    if not len(known) or np.allclose(known, 1):
+    least, most = known.min(initial=1), known.max(initial=1)
+    if 1 - 1e-5 <= least <= most <= 1 + 1e-5:
         return {}
-    if (known % 1).any() or known.max() > 2**53 or known.min() < 0:
+    if least < 0 or most > 2**53 or np.count_nonzero(known % 1):
         return {"weight": counts}
-    return {"weight": counts, "rows": np.nan_to_num(counts, nan=NONE).astype(np.int64)}
+    return {"weight": counts, "rows": np.fmax(counts, NONE).astype(np.int64)}
 
 
 def _finished(model: Element, scores: NDArray[np.float64]) -> NDArray[np.float64]:

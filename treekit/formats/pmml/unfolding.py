@@ -31,8 +31,8 @@ _START = Undecided((), 0)
 _ABOVE = -1
 
 
-#: Its parent, branch, kind, feature, surrogates, element, and what it takes from that.
-Node: TypeAlias = tuple[int, Branch, int, int, Any, int, int]
+#: Its branch, surrogates, parent, kind, feature, element, and what it takes from that.
+Node: TypeAlias = tuple[Branch, Any, int, int, int, int, int]
 
 
 class Unfolding:
@@ -76,7 +76,7 @@ class Unfolding:
                 keeps = (
                     NOTHING if found == NO_ANSWER else ALL if is_first or not counted else ANSWER
                 )
-                nodes.append((parent, branch, 0, NONE, None, element, keeps))
+                nodes.append((branch, None, parent, 0, NONE, element, keeps))
                 continue
             feature, kind, ways, surrogates = found
             keeps = counted if is_first else NOTHING
@@ -86,7 +86,7 @@ class Unfolding:
                 self._allowance.refuse()
             for way, outcome in reversed(ways):
                 pending.append((number, way, element, outcome))
-            nodes.append((parent, branch, kind, feature, surrogates or None, element, keeps))
+            nodes.append((branch, surrogates or None, parent, kind, feature, element, keeps))
         return nodes
 
     def _halved(self, element: int, state: Undecided) -> Fork | None:

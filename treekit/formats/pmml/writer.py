@@ -1,7 +1,5 @@
 """Write a tree as a PMML 4.4 `TreeModel`, one node to a line."""
 
-from typing import Any
-
 import numpy as np
 
 from treekit.collector import collection_paused
@@ -11,7 +9,6 @@ from treekit.formats.pmml.dictionary import Dictionary
 from treekit.formats.xml import check_characters, check_ids
 from treekit.model.codes import without_codes
 from treekit.model.forest import Model, one_tree
-from treekit.model.parts import Kind
 from treekit.model.surrogates import STAY, questions
 from treekit.model.tree import Tree
 from treekit.model.values import number_texts
@@ -27,7 +24,9 @@ def write(model: Model) -> str:
         raise TreekitError(f"a PMML TreeModel cannot hold {what}. Use JSON.")
     check_walkable(tree)
     tree = without_codes(tree)
-    dictionary, strategy = Dictionary(tree), _strategy(tree)
+    is_leaf = tree.shape.child_count == 0
+    unanswered = (is_leaf > tree.has("answer")).nonzero()[0].tolist()
+    dictionary, strategy = Dictionary(tree), "none" if unanswered else _strategy(tree)
     head = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<PMML xmlns="http://www.dmg.org/PMML-4_4" version="4.4">',
@@ -36,23 +35,26 @@ def write(model: Model) -> str:
         f'<TreeModel functionName="{tree.task}" missingValueStrategy="{strategy}">',
         dictionary.schema(),
     ]
-    if (tree.has("shares") == tree.has("answer"))[
-        tree.kind == Kind.LEAF
-    ].all() and tree.shares.size:
+    if tree.shares.size and (tree.has("shares") == tree.has("answer"))[is_leaf].all():
         head.append(dictionary.probabilities())
     ids = _ids(tree)
     check_characters("".join(head + ids * (tree.ids.dtype == object)))
-    return "\n".join([*head, *_lines(tree, dictionary, strategy, ids), "</TreeModel>", "</PMML>\n"])
+    predicates, stays = _predicates(tree, dictionary, strategy)
+    # To a scorer, a leaf without a score is a fault, but no true child is simply no answer.
+    for leaf in unanswered:
+        predicates[leaf] = FALSE
+    lines = _lines(tree, strategy, ids, predicates, stays)
+    return "\n".join([*head, *lines, "</TreeModel>", "</PMML>\n"])
 
 
 def _strategy(tree: Tree) -> str:
     """Return a strategy that routes the missing values of every split, or else "none"."""
-    splits = np.flatnonzero(tree.kind != Kind.LEAF)
+    splits = tree.shape.child_count.nonzero()[0]
     # A strategy applies only where some predicate compares, and so is unknown.
-    if (tree.shape.child_count == 1).any() or not tree.has("answer")[tree.kind == Kind.LEAF].all():
+    if np.count_nonzero(tree.shape.child_count == 1):
         return "none"
-    if not tree.has("surrogates").any():
-        return "defaultChild" if 0 < tree.missing.sum() == len(splits) else "none"
+    if not np.count_nonzero(tree.has("surrogates")):
+        return "defaultChild" if 0 < np.count_nonzero(tree.missing) == len(splits) else "none"
     for feature, own in zip(tree.feature[splits].tolist(), tree.surrogates[splits], strict=True):
         if not own or (own[0].feature, own[0].targets, len(own)) != (feature, (STAY,), 1):
             return "none"
@@ -68,12 +70,13 @@ def _ids(tree: Tree) -> list[str]:
     return list(map(quoted, tree.ids))
 
 
-def _lines(tree: Tree, dictionary: Dictionary, strategy: str, ids: list[str]) -> list[str]:
-    predicates, stays = _predicates(tree, dictionary, strategy)
+def _lines(
+    tree: Tree, strategy: str, ids: list[str], predicates: list[str], stays: dict[int, str]
+) -> list[str]:
     scores, counts, spreads = _scores(tree), *_counts(tree)
     defaults = [""] * tree.node_count
     if strategy == "defaultChild":
-        routed = np.flatnonzero(tree.missing)
+        routed = tree.missing.nonzero()[0]
         for parent, child in zip(tree.parent[routed].tolist(), routed.tolist(), strict=True):
             defaults[parent] = f" defaultChild={ids[child]}"
     # A sample that is to get a split's own answer goes to a further child, which has it.
@@ -81,7 +84,7 @@ def _lines(tree: Tree, dictionary: Dictionary, strategy: str, ids: list[str]) ->
     for node, predicate in stays.items():
         extra[node] = f"\n<Node{scores[node]}>{predicate}{spreads[node]}</Node>"
     level = tree.shape.level
-    closings = (level - np.append(level[1:], 0) + 1).tolist()
+    closings = (level - np.concatenate([level[1:], [0]]) + 1).tolist()
     return [
         f"<Node id={own}{score}{count}{default}>{predicate}{spread}{more}{'</Node>' * closed}"
         for own, score, count, default, predicate, spread, more, closed in zip(
@@ -107,7 +110,7 @@ def _predicates(
         predicates[below] = simple(field, "lessOrEqual" if closed else "lessThan", value)
         predicates[above] = simple(field, "greaterThan" if closed else "greaterOrEqual", value)
     conditions = Conditions(dictionary.fields, float32=tree.float32)
-    for node in np.flatnonzero(~is_usual & (tree.kind != Kind.LEAF)).tolist():
+    for node in (tree.has("feature") > is_usual).nonzero()[0].tolist():
         asked, children = questions(tree, node), tree.shape.children(node)
         targets = [*range(len(children)), STAY]
         *own, stay = conditions.for_targets(asked, targets, with_missing=strategy == "none")
@@ -115,9 +118,6 @@ def _predicates(
             predicates[child] = predicate
         if strategy == "none" and any(STAY in question.targets for question in asked):
             stays[node] = stay
-    # To a scorer, a leaf without a score is a fault, but no true child is simply no answer.
-    for leaf in np.flatnonzero((tree.kind == Kind.LEAF) & ~tree.has("answer")).tolist():
-        predicates[leaf] = FALSE
     return predicates, stays
 
 
@@ -125,26 +125,23 @@ def _scores(tree: Tree) -> list[str]:
     answers, classes = tree.answer[:, 0], tree.outputs[0].classes
     if classes is None:
         return [f' score="{answer}"' if answer == answer else "" for answer in answers.tolist()]
-    texts = np.array([*(f" score={quoted(label)}" for label in classes), ""], object)
-    return texts[np.nan_to_num(answers, nan=-1).astype(np.intp)].tolist()
+    texts = [*(f" score={quoted(label)}" for label in classes), ""]
+    return [texts[at] for at in np.fmin(answers, len(classes)).astype(np.intp).tolist()]
 
 
 def _counts(tree: Tree) -> tuple[list[str], list[str]]:
     """Return each node's `recordCount` attribute, and its `ScoreDistribution` elements."""
     sizes = np.where(tree.has("weight") | ~tree.has("rows"), tree.weight, tree.rows)
-    counts = _numerals(sizes, ' recordCount="', '"')
     amounts = tree.shares[:, 0] * np.where(sizes > 0, sizes, 1)[:, None]
     whole = amounts.round()
     amounts = np.where(abs(amounts - whole) <= 1e-12 * whole, whole, amounts)
-    columns = [
-        _numerals(column, f'<ScoreDistribution value={quoted(label)} recordCount="', '"/>')
-        for label, column in zip(tree.outputs[0].classes or (), amounts.T, strict=False)
-    ]
-    return counts, list(map("".join, zip(*columns, strict=True))) or [""] * tree.node_count
-
-
-def _numerals(numbers: Any, before: str, after: str) -> list[str]:
-    """Write each number between two texts, or nothing for NaN. Counts repeat a great deal."""
-    distinct, where = np.unique(numbers, return_inverse=True)
-    texts = [f"{before}{text}{after}" * (text != "nan") for text in number_texts(distinct)]
-    return np.array(texts, object)[where].tolist()
+    table = np.column_stack([sizes, amounts])
+    distinct, where = np.unique(table.ravel(), return_inverse=True)  # Counts repeat a great deal.
+    texts = np.array(number_texts(distinct), object)[where].reshape(table.shape)
+    totals, *columns = texts.T.tolist()
+    counts = ["" if text == "nan" else f' recordCount="{text}"' for text in totals]
+    if not columns:
+        return counts, [""] * tree.node_count
+    labels = (quoted(label).replace("%", "%%") for label in tree.classes)
+    spread = "".join(f'<ScoreDistribution value={label} recordCount="%s"/>' for label in labels)
+    return counts, ["" if row[0] == "nan" else spread % row for row in zip(*columns, strict=True)]
