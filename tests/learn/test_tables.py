@@ -169,6 +169,23 @@ def test_rows_without_a_target_are_left_out_but_can_be_classified(algorithm, val
     assert (tree.root.rows, tree.predict(table).tolist()[:4]) == (4, [0, 0, 1, 1])
 
 
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+@pytest.mark.parametrize("note", ["Total,,228.4,,", ",,°C,,"])
+def test_a_row_of_totals_or_units_leaves_no_trace(saved, algorithm, note):
+    assert grow(saved(f"{CLEAN}{note}\n"), algorithm=algorithm) == grow(FRAME, algorithm=algorithm)
+
+
+@pytest.mark.parametrize(
+    ("cells", "word"),
+    [("1.5 2.5 4 about 7 8.5 9", "about"), ("1 2 1 #DIV/0! 2 1 3", "#DIV/0!")],
+)
+def test_a_bad_cell_among_few_numbers_is_named_with_its_row(saved, cells, word):
+    text = "size,y\n" + "".join(f"{cell},{'ab'[at % 2]}\n" for at, cell in enumerate(cells.split()))
+    with pytest.raises(tk.TreekitError, match=f"'{word}' is not a number in data row 4"):
+        tk.grow(saved(text))
+    assert tk.grow(saved(text), categorical="size").root.feature == "size"
+
+
 def test_decimals_in_a_parquet_file(saved):
     path = saved(
         pd.DataFrame({"a": [Decimal("0.1"), Decimal(0)] * 2, "y": [1, 0] * 2}).to_parquet()

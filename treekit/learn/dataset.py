@@ -70,12 +70,17 @@ def prepare(
         outcomes = _given(target, table) if at is None else _read(table, at, at in categorical)
         if not len(outcomes.values):
             raise TreekitError("every value is missing. Name the column to be predicted as target.")
-    reader = _ColumnReader(table, headings, outcomes, algorithm)
-    positions = sorted(set(range(len(headings.names))) - ignored - {at})
-    for position in positions:
-        told = True if position in numeric else False if position in categorical else None
+    told = dict.fromkeys(numeric, True) | dict.fromkeys(categorical, False)
+    read = {}
+    for position in sorted(set(range(len(headings.names))) - ignored - {at}):
+        # scikit-learn sorts CART's numbers itself.
+        sort = algorithm != "cart" or position in categorical or table.is_nominal(position)
         with located(f"column {show(headings.names[position])}"):
-            reader.add(position, told, may_drop=len(positions) > 1)
+            read[position] = _read(table, position, position in categorical, sort=sort)
+    reader = _ColumnReader(table, headings, outcomes, _cases(outcomes, [*read.values()]), algorithm)
+    for position, cells in read.items():
+        with located(f"column {show(headings.names[position])}"):
+            reader.add(position, cells, told.get(position), may_drop=len(read) > 1)
     return reader.dataset(
         at, nominal=at is not None and (at in categorical or table.is_nominal(at))
     )
@@ -98,6 +103,16 @@ def _given(target: Any, table: Table) -> Cells:
     return array_cells(values.ravel())
 
 
+def _cases(target: Cells, columns: list[Cells]) -> NDArray[np.bool_]:
+    """Tell which rows are cases. One that lacks its target and half of its values is a note."""
+    has_target = target.codes < len(target.values)
+    if not target.gaps:
+        return has_target
+    filled = [cells for cells in columns if len(cells.values)]
+    gaps = sum(cells.codes == len(cells.values) for cells in filled)
+    return has_target | (gaps < max(2, len(filled) / 2))
+
+
 def _fit_float32(numbers: NDArray[np.float64]) -> bool:
     with np.errstate(over="ignore", under="ignore"):
         return bool((numbers.astype(np.float32) == numbers).all())
@@ -106,28 +121,29 @@ def _fit_float32(numbers: NDArray[np.float64]) -> bool:
 class _ColumnReader:
     """Collects the features, and notes on how they were read."""
 
-    def __init__(self, table: Table, headings: Headings, target: Cells, algorithm: str) -> None:
-        self._table, self._headings, self._algorithm = table, headings, algorithm
+    def __init__(
+        self, table: Table, headings: Headings, target: Cells, cases: Any, algorithm: str
+    ) -> None:
+        self._table, self._headings, self._cases = table, headings, cases
         self._may_be_codes, self._has_float32 = algorithm == "id3", False
         self._columns: list[Column] = []
         self._continuous: list[str] = []
         self._notes: list[str] = []
-        self._kept = target.codes < len(target.values) if target.gaps else None
-        self._target = target if self._kept is None else target.only(self._kept)
+        known = target.codes < len(target.values)
+        self._kept = known[cases] if target.gaps else None
+        self._target = target.only(known) if target.gaps else target
         if lost := len(target.codes) - len(self._target.codes):
             self._notes.append(f"Left out {lost:,} row{'s' * (lost > 1)} with no target.")
 
-    def add(self, position: int, numeric: bool | None, *, may_drop: bool) -> None:
+    def add(self, position: int, cells: Cells, numeric: bool | None, *, may_drop: bool) -> None:
         name, told = self._headings.names[position], numeric is not None
-        # scikit-learn sorts CART's numbers itself.
-        sort = self._algorithm != "cart" or numeric is False or self._table.is_nominal(position)
-        cells = _read(self._table, position, numeric is False, sort=sort)
+        cells = cells if self._cases.all() else cells.only(self._cases)
         if not len(cells.values) and not name:
             return
         if not told and (self._table.is_nominal(position) or self._is_padded(cells)):
             numeric = False
         if numeric is not False:
-            cells = as_measurements(cells, insist=told)
+            cells = as_measurements(cells, self._place, insist=told)
         whole, cells = cells, cells if self._kept is None else cells.only(self._kept)
         if not told and self._is_id(cells, position):
             left_out = ", and was left out. To use it, name it as categorical or numeric"
@@ -145,6 +161,9 @@ class _ColumnReader:
             # Rows without a target are there to be classified, so their values need branches.
             cells = whole._replace(codes=whole.codes[self._kept])
         self._columns.append(Column(name, position, *cells, numeric, whole.gaps))
+
+    def _place(self, case: int) -> str:
+        return self._table.place(np.flatnonzero(self._cases).item(case))
 
     def _is_padded(self, cells: Cells) -> bool:
         """Tell whether a file's column was kept as text though it spells numbers, as 007 does."""

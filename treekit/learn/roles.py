@@ -1,6 +1,7 @@
 """Tell what a column holds: categories, measurements or the rows' ids."""
 
 import re
+from collections.abc import Callable
 
 from treekit.errors import TreekitError, show
 from treekit.learn.cells import Cells
@@ -15,6 +16,7 @@ _ID_WORDS = re.compile(
     r"|.*(编号|序号|学号|工号|姓名)|样本"
 )
 _ID_ENDING = re.compile(r".*(?:[_ .-](?i:id|no)|[^A-Z](?:Id|ID))")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
 def are_codes(cells: Cells) -> bool:
@@ -56,25 +58,34 @@ def check_spellings(cells: Cells) -> None:
             )
 
 
-def as_measurements(cells: Cells, *, insist: bool) -> Cells:
-    """Return text as numbers, if it spells too many for categories or the caller insists."""
+def as_measurements(
+    cells: Cells, place: Callable[[int], str] | None = None, *, insist: bool
+) -> Cells:
+    """Return text as numbers, if it spells too many for categories or the caller insists.
+
+    `place` names a row.
+    """
     if cells.are_numbers:
         return cells
     numbers, words = [], []
-    for value in cells.values:
-        number = spelled_number(value) if isinstance(value, str) else value
-        numbers.append(number)
-        if number is None:
-            words.append(value)
-            if len(words) > _MOST_STRAY_WORDS:
-                break
-    mostly_numbers = len(words) <= _MOST_STRAY_WORDS and len(numbers) - len(words) > 2 * _FEW
-    if words and (insist or mostly_numbers):
+    for code, value in enumerate(cells.values):
+        numbers.append(number := spelled_number(value) if isinstance(value, str) else value)
+        words += [code] * (number is None)
+        if len(words) > _MOST_STRAY_WORDS and not insist:
+            return cells
+    measured = cells.relabelled([None if number is None else float(number) for number in numbers])
+    is_measured = not are_codes(measured)
+    if words and (insist or _are_strays(cells, words, is_measured)):
+        where = f" in {place(int((cells.codes == words[0]).argmax()))}" if place else ""
         raise TreekitError(
-            f"{show(words[0])} is not a number. Correct it or leave the cell empty, or name the "
-            "column as categorical."
+            f"{show(cells.values[words[0]])} is not a number{where}. Correct it or leave the cell "
+            "empty, or name the column as categorical."
         )
-    if words:
-        return cells
-    measured = cells.relabelled([float(number or 0) for number in numbers])
-    return measured if insist or not are_codes(measured) else cells
+    return measured if not words and (insist or is_measured) else cells
+
+
+def _are_strays(cells: Cells, words: list[int], is_measured: bool) -> bool:
+    """Tell whether a column's few words are mistakes, rather than categories such as "5more"."""
+    numbers = len(cells.values) - len(words)
+    is_error = any(_SPREADSHEET_ERROR.fullmatch(cells.values[code]) for code in words)
+    return numbers > 2 * _FEW or (numbers > len(words) and (is_measured or is_error))
