@@ -136,16 +136,17 @@ class Drawing:
         canvas.paint_axes(scene, self.view, ax)
         return ax
 
-    @collection_paused()
     def _graph(self) -> Graph:
         if not self._page:
             check_size(len(self.view.links.shown))
         return to_graph(self.view, self._fitted_root())
 
+    @collection_paused()
     def to_dot(self) -> str:
         """Return the same words and colours in the DOT language, for Graphviz to lay out."""
         return self._graph().source
 
+    @collection_paused()
     def to_graphviz(self) -> graphviz.Digraph:
         """Return what `to_dot` does as an object, to be changed or rendered."""
         import graphviz

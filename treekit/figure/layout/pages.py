@@ -21,7 +21,6 @@ from treekit.figure.options import Page
 from treekit.figure.scene import Scene
 from treekit.figure.view.items import Item, preorder
 from treekit.figure.view.view import View
-from treekit.figure.view.wording import by_number
 
 _GAP = 14.0
 _CONDITIONS_SHOWN = 12
@@ -97,7 +96,7 @@ def _section(view: View, ruler: Ruler, room: Room, conditions: Conditions, root:
     path = " → ".join(
         ["…"] * (len(conditions) > _CONDITIONS_SHOWN) + conditions[-_CONDITIONS_SHOWN:]
     )
-    count = by_number(words.more_rules, root.rules).format(f"{root.rules:,}")
+    count = words.folded(root.rules)
     heading = sheet.type.wrapped(
         words.rules_where.format(count, path) if path else count, 9, room.width, True
     )

@@ -115,8 +115,9 @@ class Sheet:
         """Set the numbers of rows, with their noun."""
         if not shown or self.view.tally.count is None:
             return Column(self.type, [""] * len(items), SMALL)
-        counted = self.view.counted
-        return Column(self.type, [counted(item.count or 0) for item in items], SMALL)
+        counts = [item.count or 0 for item in items]
+        texts = {count: self.view.counted(count) for count in set(counts)}
+        return Column(self.type, list(map(texts.__getitem__, counts)), SMALL)
 
     def training_counts(self, items: Sequence[Item]) -> Column:
         """Set what the training data showed, where there is no table to give it columns."""

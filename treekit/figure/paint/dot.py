@@ -115,16 +115,16 @@ def _edges(sheet: Sheet, items: list[Item]) -> list[str]:
     theme, answers, widths = sheet.theme, sheet.answers(items), sheet.strokes(items)
     (thinned,) = numerals(np.maximum(widths * _THINNING, np.minimum(widths, 2)))
     missing = markup(sheet.type.line(sheet.view.words.or_missing_noted, SMALL), theme.secondary)
-    (start, end), edges = table("<TD>\0</TD>", 3).split("\0"), []
-    for item, plain, rich, width, drawn in zip(
-        items, all_quoted(answers, " "), all_markup(answers), widths.tolist(), thinned, strict=True
-    ):
-        if width > 1 or item.or_missing:  # A thin line needs no table to keep its label clear.
-            text = (rich or " ") + f"<BR/>{missing}" * item.or_missing
+    edges = [
+        f"label={label} penwidth={width}"
+        for label, width in zip(all_quoted(answers, " "), thinned, strict=True)
+    ]
+    (start, end), thick = table("<TD>\0</TD>", 3).split("\0"), (widths > 1).tolist()
+    for at, item in enumerate(items):
+        if at and (thick[at] or item.or_missing):  # A thin line needs no table to keep clear.
+            text = markup(answers[at]) + f"<BR/>{missing}" * item.or_missing
             colour = theme.text if item.marked else theme.edge
-            edges.append(f'label=<{start}{text}{end}> color="{colour}" penwidth={drawn}')
-        else:
-            edges.append(f"label={plain} penwidth={drawn}")
+            edges[at] = f'label=<{start}{text}{end}> color="{colour}" penwidth={thinned[at]}'
     return edges
 
 

@@ -7,6 +7,7 @@ from treekit.figure.view.analysis import Analysis
 from treekit.figure.view.colours import ink_on
 from treekit.figure.view.folding import fold, openings
 from treekit.figure.view.items import Item, preorder
+from treekit.figure.view.outcomes import Outcome
 from treekit.figure.view.view import View
 from treekit.model.parts import Kind
 
@@ -39,9 +40,12 @@ def _folded(view: View, root: Item, most: int) -> Item:
 
 def _label(*lines: str) -> str:
     """Quote lines of a user's text. Entities keep it from being read as markup or mathematics."""
-    parts = [part for line in lines if line for part in line.split("\n")]
-    safe = (_NOT_PLAIN.sub(lambda found: f"#{ord(found[0])};", part) for part in parts)
-    return f'"{"<br>".join(safe) or " "}"'
+    safe = _NOT_PLAIN.sub(_entity, "\n".join(filter(None, lines)))
+    return f'"{safe or " "}"'
+
+
+def _entity(found: re.Match[str]) -> str:
+    return "<br>" if found[0] == "\n" else f"#{ord(found[0])};"
 
 
 def _flowchart(view: View, root: Item) -> str:
@@ -49,9 +53,10 @@ def _flowchart(view: View, root: Item) -> str:
     lines = [f"flowchart {'TB' if view.options.top_down else 'LR'}"]
     fills: dict[str, list[str]] = {}
     for at, (item, parent) in enumerate(zip(items, parents, strict=True)):
-        if not item.children:
-            fills.setdefault(view.outcomes.of(item)[0].colour, []).append(f"n{at}")
-        shape = _stop(view, analysis, item) if analysis else _box(view, item)
+        outcomes = [] if item.children else view.outcomes.of(item)
+        if outcomes:
+            fills.setdefault(outcomes[0].colour, []).append(f"n{at}")
+        shape = _stop(view, analysis, item) if analysis else _box(view, item, outcomes)
         lines.append(f"  n{parent} {_link(view, item)} n{at}{shape}" if at else f"  n0{shape}")
     for number, (fill, nodes) in enumerate(fills.items()):
         lines.append(f"  classDef c{number} fill:{fill},stroke:{fill},color:{ink_on(fill)}")
@@ -69,13 +74,14 @@ def _link(view: View, item: Item) -> str:
     return f"{line}|{_label(text, more)}|"
 
 
-def _box(view: View, item: Item) -> str:
+def _box(view: View, item: Item, outcomes: list[Outcome]) -> str:
+    figures = captions.figures(view, item, [outcome.percent for outcome in outcomes])
     if item.children:
-        return f"[{_label(item.question, captions.figures(view, item))}]"
+        return f"[{_label(item.question, figures)}]"
     answer, words = view.outcomes.text(item), view.words
-    note = words.clause.join(filter(None, (outcome.note for outcome in view.outcomes.of(item))))
+    note = words.clause.join([outcome.note for outcome in outcomes if outcome.note])
     head = answer if item.folded else words.condition.format(f"#{item.rule}", answer)
-    return f"({_label(head, captions.figures(view, item), note, captions.in_training(view, item))})"
+    return f"({_label(head, figures, note, captions.in_training(view, item))})"
 
 
 def _stop(view: View, analysis: Analysis, item: Item) -> str:

@@ -15,6 +15,8 @@ from treekit.walk.packed import feature_categories
 
 _CATEGORIES_LISTED = 3
 _BOTTOM, _TOP = -math.inf, math.inf
+#: A cut's number in writing, and whether that number is itself on the lower side.
+Shown = tuple[str, bool]
 
 
 class BranchWriter:
@@ -30,7 +32,8 @@ class BranchWriter:
         }
 
     @cached_property
-    def _texts(self) -> dict[int, dict[float, tuple[str, bool]]]:
+    def texts(self) -> dict[int, dict[float, Shown]]:
+        """For each feature, what `cuts` has for each bound, in writing."""
         return {
             feature: {bound: (grouped(number), closed) for bound, (number, closed) in cuts.items()}
             for feature, cuts in self.cuts.items()
@@ -55,7 +58,7 @@ class BranchWriter:
             return words.any_number
         if feature in self.whole:
             return _whole_numbers(low, high, words, self.whole[feature])
-        texts = self._texts[feature]
+        texts = self.texts[feature]
         if high == _TOP:
             start, closed = texts[low]
             return (words.over if closed else words.at_least).format(start)

@@ -25,8 +25,8 @@ def sentences(parts: Sequence[str]) -> str:
 
 def subtitle(view: View, root: Item, start: str) -> str:
     """Give the total and the base rate, how to read the figure, and what is folded."""
-    words, rows = view.words, [item for item in preorder(root)[0] if not item.children]
-    shown = sum(not item.folded for item in rows)
+    words = view.words
+    shown = root.rules - sum([item.rules for item in preorder(root)[0] if item.folded])
     folded = words.showing.format(f"{shown:,}", f"{root.rules:,}") if shown < root.rules else ""
     folded = folded if shown else words.all_folded.format(f"{root.rules:,}")
     if view.is_classic:
@@ -109,9 +109,8 @@ def value_text(view: View, feature: int, value: object) -> str:
     return grouped(number)
 
 
-def figures(view: View, item: Item) -> str:
+def figures(view: View, item: Item, percents: Sequence[str]) -> str:
     """Give a rule's percentages and its count, where there is no table to hold them."""
-    percents = () if item.children else (outcome.percent for outcome in view.outcomes.of(item))
     count = "" if item.count is None else view.counted(item.count)
     return view.words.clause.join(filter(None, (*percents, count)))
 
@@ -181,6 +180,8 @@ def _stopped(view: View) -> str:
 
 def missing_note(view: View, root: Item) -> str:
     """Explain "or missing*", if it is shown."""
+    if not view.gaps:
+        return ""
     items, parents, _ = preorder(root)
     splits = (items[parent] for item, parent in zip(items, parents, strict=True) if item.or_missing)
     features = dict.fromkeys(view.tree.feature.item(split.node) for split in splits)

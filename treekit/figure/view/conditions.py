@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from treekit.edit.conditions import cut_bounds, node_reaches
-from treekit.figure.view.branches import any_of, category_text
+from treekit.figure.view.branches import Shown, any_of, category_text
 from treekit.figure.view.numbers import grouped
 from treekit.figure.view.view import View
 from treekit.figure.view.wording import visible
@@ -76,7 +76,8 @@ class ConditionWriter:
 
     def values(self, node: int) -> str:
         """Write a condition without its missing values. It is empty if it has no others."""
-        return self._of_values(node, self._view.question(self._asked[node]))[0]
+        name = self._view.question(self._asked[node])
+        return self._of_values(node, name)[0] if self._reach[node].has_values else ""
 
     def taking_missing(self) -> dict[int, str]:
         """Return the name of the feature for each node whose condition takes missing values."""
@@ -86,11 +87,13 @@ class ConditionWriter:
     def limits(self, node: int, number: float | None) -> str:
         """Write only the comparisons: all of them, or those of the stretch that has `number`."""
         feature, bound, texts = self._asked[node], self._bound, []
-        for stretch in self._reach[node].numbers:
-            if number is None or bound[stretch.lower] < number <= bound[stretch.upper]:
-                low, high = self._ends(feature, stretch, number)
-                parts = [f"{'>' if low.closed else '≥'} {grouped(low.number)}"] * (low != BOTTOM)
-                parts += [_below(high)] * (high != TOP)
+        for lower, upper in self._reach[node].numbers:
+            if number is None or bound[lower] < number <= bound[upper]:
+                low, high = (
+                    self._end(feature, lower, False, number),
+                    self._end(feature, upper, True, number),
+                )
+                parts = [_above(low)] * (lower != BOTTOM) + [_below(high)] * (upper != TOP)
                 texts.append(self.logic.both.join(parts))
         return self.logic.either.join(texts)
 
@@ -111,11 +114,9 @@ class ConditionWriter:
 
     def _of_values(self, node: int, name: str) -> tuple[str, bool]:
         feature, reach, logic = self._asked[node], self._reach[node], self.logic
-        if not reach.has_values:
-            return "", False
-        parts, named = [], tuple(reach.categories)
+        parts, named = [], tuple(reach.categories) if reach.categories else ()
         if reach.numbers != ALL_NUMBERS:
-            parts.append(logic.either.join(self._stretch(feature, s, name) for s in reach.numbers))
+            parts = [logic.either.join([self._stretch(feature, s, name) for s in reach.numbers])]
         if named:
             taken = reach.within(self._tree.categories[node] or ())
             # Where every category of the training data is listed, any other is only a new one.
@@ -134,31 +135,38 @@ class ConditionWriter:
         return any_of(names, words)
 
     def _stretch(self, feature: int, stretch: Interval, name: str) -> str:
-        low, high = self._ends(feature, stretch, None)
-        if low.number == high.number and high.closed and not low.closed:
-            return f"{name} = {grouped(low.number)}"
-        if high == TOP:
-            return f"{name} {'>' if low.closed else '≥'} {grouped(low.number)}"
-        before = "" if low == BOTTOM else f"{grouped(low.number)} {'<' if low.closed else '≤'} "
-        return f"{before}{name} {_below(high)}"
+        lower, upper = stretch
+        if lower == BOTTOM:
+            return f"{name} {_below(self._end(feature, upper, True))}"
+        start, is_outside = low = self._end(feature, lower, False)
+        if upper == TOP:
+            return f"{name} {_above(low)}"
+        high = self._end(feature, upper, True)
+        if high == (start, True) and not is_outside:
+            return f"{name} = {start}"
+        return f"{start} {'<' if is_outside else '≤'} {name} {_below(high)}"
 
-    def _ends(self, feature: int, stretch: Interval, number: float | None) -> tuple[Cut, Cut]:
-        """Return the cuts to show: exact ones, where the short ones would misplace `number`."""
-        ends = list(stretch)
-        for side, cut in enumerate(stretch):
-            if math.isinf(bound := self._bound[cut]):
-                continue
-            if feature in self._view.branches.whole:
-                ends[side] = Cut(float(math.floor(bound) + 1 - side), bool(side))
-            else:
-                ends[side] = self._view.branches.cuts[feature][bound]
-            if number is not None and ((number, True) <= ends[side]) != (number <= bound):
-                ends[side] = Cut(bound, True)
-        return ends[0], ends[1]
+    def _end(self, feature: int, cut: Cut, is_upper: bool, number: float | None = None) -> Shown:
+        """Return the cut to show: the exact one, where the short one would misplace `number`."""
+        bound, branches = self._bound[cut], self._view.branches
+        if math.isinf(bound):
+            return grouped(cut.number), cut.closed
+        if feature in branches.whole:
+            short = Cut(bound // 1 + (not is_upper), is_upper)
+            shown = grouped(short.number), is_upper
+        else:
+            short, shown = branches.cuts[feature][bound], branches.texts[feature][bound]
+        if number is not None and ((number, True) <= short) != (number <= bound):
+            return grouped(bound), True
+        return shown
 
 
-def _below(cut: Cut) -> str:
-    return f"{'≤' if cut.closed else '<'} {grouped(cut.number)}"
+def _above(cut: Shown) -> str:
+    return f"{'>' if cut[1] else '≥'} {cut[0]}"
+
+
+def _below(cut: Shown) -> str:
+    return f"{'≤' if cut[1] else '<'} {cut[0]}"
 
 
 def _takes_any(reach: Reach) -> bool:

@@ -42,13 +42,18 @@ Preorder = tuple[list[Item], list[int], list[int]]
 def preorder(root: Item) -> Preorder:
     """Return a finished item and all below it."""
     if root._preorder is None:
-        items, parents, levels = root._preorder = [], [], []
-        pending = [(root, -1, 0)]
+        items, parents, levels = root._preorder = [root], [-1], [0]
+        # For each level on the way down: the parent's place, and the children still to come.
+        pending = [(0, iter(root.children))]
         while pending:
-            item, parent, level = pending.pop()
-            for child in item.children[::-1]:
-                pending.append((child, len(items), level + 1))
-            items.append(item)
-            parents.append(parent)
-            levels.append(level)
+            parent, children = pending[-1]
+            for item in children:
+                items.append(item)
+                parents.append(parent)
+                levels.append(len(pending))
+                if item.children:
+                    pending.append((len(items) - 1, iter(item.children)))
+                    break
+            else:
+                pending.pop()
     return root._preorder

@@ -1,7 +1,6 @@
 """What is said and shown of a node's answer."""
 
 from collections.abc import Sequence
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from treekit.figure.view.evidence import Evidence
 from treekit.figure.view.items import Item
 from treekit.figure.view.numbers import measure, percent
 from treekit.figure.view.tally import Tally
-from treekit.figure.view.wording import Words, by_number, visible
+from treekit.figure.view.wording import Words, visible
 from treekit.model.parts import Kind
 from treekit.model.tree import Tree
 from treekit.model.values import Label, spelled_number
@@ -132,44 +131,48 @@ class Outcomes:
 
     def of(self, item: Item) -> list[Outcome]:
         """Describe each output of a rule or a fold."""
-        answers = self._tree.answer[item.node].tolist()
-        if self._tree.goal and not item.folded:
+        if item.folded:
+            return self.as_fold(item)
+        if self._tree.goal:
             total, name = self._tree.derived(solve).value[item.node], self._tree.text[item.node]
             note = visible(name) if name else ""
             return [Outcome(amount_text(total) + self._units[0], self._theme.classes[2], note)]
-        if item.folded or answers[0] != answers[0]:
-            return [self._unanswered(item, at) for at in range(len(answers))]
+        answers = self._tree.answer[item.node].tolist()
+        if answers[0] != answers[0]:
+            text = visible(self._tree.text[item.node] or self._words.no_answer)
+            return [
+                Outcome(text * (not at), self._theme.edge, bar=self.bar(item, at))
+                for at in range(len(answers))
+            ]
         describe = self._measured if self.axes else self._classed
         if len(answers) == 1:
             return [describe(item, 0, answers[0])]
         return [describe(item, at, answer) for at, answer in enumerate(answers)]
 
-    def _unanswered(self, item: Item, output: int) -> Outcome:
-        words, text, note, dot = self._words, "", "", None
-        if output == 0 and item.folded:
-            text = by_number(words.more_rules, item.rules).format(f"{item.rules:,}")
-        elif output == 0:
-            text = visible(self._tree.text[item.node] or words.no_answer)
-        if item.folded and item.count and item.spread:
-            pooled = item.spread[output]
-            if self.axes:
-                note, dot = (
-                    self.typical(pooled[0], output),
-                    self.axes[output].place(pooled[0]),
-                )
-            else:
-                note = words.mostly.format(self.class_names[output][pooled.index(max(pooled))])
-        if item.page and output == 0:
-            note = words.see_page.format(item.page)
-        return Outcome(text, self._theme.edge, note, "", self.bar(item, output), dot)
+    def as_fold(self, item: Item) -> list[Outcome]:
+        """Describe each output of a fold, or of a question as it would be if folded."""
+        words, outcomes = self._words, []
+        text = words.folded(item.rules)
+        for output, names in enumerate(self.class_names):
+            note, dot = "", None
+            if item.count and item.spread:
+                pooled = item.spread[output]
+                if self.axes:
+                    note, dot = self.typical(pooled[0], output), self.axes[output].place(pooled[0])
+                else:
+                    note = words.mostly.format(names[pooled.index(max(pooled))])
+            if item.page and not output:
+                note = words.see_page.format(item.page)
+            bar = self.bar(item, output)
+            outcomes.append(Outcome(text * (not output), self._theme.edge, note, "", bar, dot))
+        return outcomes
 
     def bar(self, item: Item, output: int) -> Bar | None:
         """Return the classes' shares in their fixed order, if each class has its own colour."""
         if self.axes or self.many_classes or not item.spread:
             return None
-        shares = item.spread[output]
-        # Even strict=False makes zip twice as slow, and a large figure has thousands of bars.
-        return [*compress(zip(self.class_colours[output], shares), shares)]  # noqa: B905
+        colours = self.class_colours[output]
+        return [(colours[at], share) for at, share in enumerate(item.spread[output]) if share]
 
     def question_bar(self, item: Item) -> Bar | None:
         """Return the bar in a question's box, which has room for one output only."""

@@ -124,6 +124,10 @@ class Words:
         """The form of `or_missing` that points to `missing_note`."""
         return f"{self.or_missing}*"
 
+    def folded(self, rules: int) -> str:
+        """Name a fold by the number of rules in it."""
+        return by_number(self.more_rules, rules).format(f"{rules:,}")
+
 
 CHINESE = Words(
     up_to="不超过 {}",

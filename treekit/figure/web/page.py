@@ -1,12 +1,12 @@
 """Put a tree, its script and its style into one piece of HTML."""
 
-import json
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 import jinja2
 from markupsafe import Markup
+from msgspec.json import encode
 
 from treekit.collector import collection_paused
 from treekit.figure.fonts import LANGUAGE_TAGS
@@ -50,7 +50,7 @@ def is_interactive(tree: Tree) -> bool:
 def widget(view: View, open_depth: int | None = None, still: Markup | None = None) -> Markup:
     """Return the interactive figure. Without JavaScript it shows `still`, or else an outline."""
     root = view.root()
-    data = json.dumps(payload(view, open_depth), ensure_ascii=False, separators=(",", ":"))
+    data = encode(payload(view, open_depth)).decode()
     html = (
         templates()
         .get_template("figure/web/widget.html")
@@ -90,7 +90,8 @@ def _outline(view: View) -> Any:
         if item.children:
             yield indent, text, "", ""
             continue
-        yield indent, text, f"{item.rule}. {view.outcomes.text(item)}", captions.figures(view, item)
+        figures = captions.figures(view, item, [one.percent for one in view.outcomes.of(item)])
+        yield indent, text, f"{item.rule}. {view.outcomes.text(item)}", figures
 
 
 def document(view: View, body: Markup, title: str) -> str:

@@ -1,6 +1,5 @@
 """What the page's script is told about a tree: counts and words, and never a row of data."""
 
-from dataclasses import replace
 from typing import Any
 
 from treekit.figure.view.colours import THEMES
@@ -57,7 +56,7 @@ def payload(view: View, open_depth: int | None) -> dict[str, Any]:
 
 def _item(view: View, writer: ConditionWriter, colours: Any, item: Item) -> list[Any]:
     """Return the fields that `readTree` in tree.js names, without the empty ones at the end."""
-    outcomes = view.outcomes.of(replace(item, folded=True) if item.children else item)
+    outcomes = (view.outcomes.as_fold if item.children else view.outcomes.of)(item)
     count = item.count if item.count is None or item.count % 1 else int(item.count)
     digits = len(str(int(count or 0))) + 2  # Enough to tell each class's count from its share.
     exact = None if item.children else exact_answer(view.tree, item.node)

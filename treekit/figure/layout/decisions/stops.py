@@ -7,7 +7,6 @@ from treekit.figure.layout.symbols import FOLLOWED_WIDTH, SYMBOL
 from treekit.figure.layout.typesetting import NOTHING, Paragraph
 from treekit.figure.scene import Line, Scene
 from treekit.figure.view.items import Item, preorder
-from treekit.figure.view.wording import by_number
 from treekit.model.parts import Kind
 
 HALF = SYMBOL / 2
@@ -40,7 +39,7 @@ def _stop(sheet: Sheet, item: Item, *, has_branch: bool) -> Stop:
     setter, density, node = sheet.type, sheet.density, item.node
     name, width = analysis.name(node), density.name_width + 10
     if item.folded:
-        folded = by_number(words.more_rules, item.rules).format(f"{item.rules:,}")
+        folded = words.folded(item.rules)
         name = f"{folded}\n{words.see_page.format(item.page)}" if item.page else folded
     if item.children:
         named = setter.name(name, density.question, width, True)
