@@ -37,8 +37,7 @@ def leaf_count(source: Any, **options: Unpack[SourceOptions]) -> int:
 
 
 def _shape_of(source: Any, options: SourceOptions) -> Size | Model:
-    measure = verb(source, "size", options)
-    if measure and not options and (size := measure(source)):
+    if not options and (measure := verb(source, "size", options)) and (size := measure(source)):
         return size
     return read_source(source, None, read_options(options)._replace(measuring=True, fold=False))
 

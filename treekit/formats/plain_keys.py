@@ -50,7 +50,7 @@ def plain_keys(tree: Tree, *, as_float64: bool) -> tuple[NDArray[Any], list[int]
 
     Also returns the splits whose branches are not so simple, and have no keys here.
     """
-    keys, done = np.full(tree.node_count, None), tree.kind == Kind.LEAF
+    keys, done = np.full(tree.node_count, None), tree.is_leaf.copy()
     splits, low, high = thresholds(tree)
     closed = (tree.closed[low] | as_float64).view(np.uint8)
     texts = np.array(number_texts((tree.bounds if as_float64 else tree.upper)[low]), object)

@@ -48,7 +48,7 @@ def write(model: Model) -> str:
        └─ b > 2 ...    3  yes
     """
     tree = one_tree(model, "text")
-    leaves = (tree.kind == Kind.LEAF).nonzero()[0]
+    leaves = tree.is_leaf.nonzero()[0]
     conditions, columns = _conditions(tree), list(_columns(tree, leaves))
     if tree.node_count == 1:
         lines = ("".join(cells)[1:].rstrip() for cells in zip(*columns, strict=True))
@@ -71,7 +71,7 @@ def write(model: Model) -> str:
 def _indents(tree: Tree) -> tuple[Any, Any]:
     """Return what starts each node's line, and the corner that follows."""
     is_last = (tree.shape.end == tree.shape.end[tree.parent]).view(np.int8)
-    splits = (tree.kind != Kind.LEAF).nonzero()[0][1:]
+    splits = (~tree.is_leaf).nonzero()[0][1:]
     steps = _STEPS[np.where(tree.shape.level > _DEEPEST_INDENT, 2, is_last)[splits]]
     place = np.zeros(tree.node_count, np.intp)
     place[splits] = np.arange(1, len(splits) + 1)
@@ -101,10 +101,10 @@ def _conditions(tree: Tree) -> Any:
     )
     for at in tree.used_features:
         names[at], gaps[at] = printable(tree.feature_names[at]), tree.features[at].gaps
-    texts, is_categorical = _blank(tree.node_count), tree.kind == Kind.CATEGORICAL
+    texts = _blank(tree.node_count)
     if len(tree.cuts.node):
         _add_numbers(tree, texts)
-    for node, text in _categories(tree) if is_categorical.any() else ():
+    for node, text in _categories(tree) if Kind.CATEGORICAL.value in tree.kind else ():
         texts[node] = text
     unworded = ~texts.astype(bool)
     # A route for missing values is noise where none were ever met.
@@ -204,7 +204,9 @@ def _counts(rows: Any) -> Any:
 
 
 def _count_text(count: float) -> str:
-    return f"{count:,.2f}".rstrip("0").rstrip(".") if count >= 0 else ""
+    if count < 0:
+        return ""
+    return f"{count:,.2f}".rstrip("0").rstrip(".") if count % 1 else f"{int(count):,}"
 
 
 def _headed(texts: Any, which: Any) -> Any:

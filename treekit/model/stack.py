@@ -21,6 +21,7 @@ from treekit.model.parts import NONE, Branch, Kind, Split
 from treekit.model.shape import Nodes, followed, two_way_preorder
 from treekit.model.tree import Tree
 
+NO_NODES: Nodes = np.zeros(0, np.intp)
 _NUMERIC = np.uint8(Kind.NUMERIC)
 
 
@@ -85,7 +86,7 @@ class Stack(Sequence[Tree]):
     #: How many training rows came to each node, or any measure like it. It only guides speed.
     sizes: NDArray[Any] | None = None
     #: The splits that are more than a threshold, and the function that gives one's two branches.
-    unusual: Nodes = field(default_factory=lambda: np.zeros(0, np.intp))
+    unusual: Nodes = field(default_factory=NO_NODES.copy)
     unusual_split: Callable[[int], Split] | None = None
     #: Gives further arguments of `Tree`, for a tree's number and its nodes.
     details: Callable[[int, slice], Mapping[str, Any]]

@@ -5,7 +5,6 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from treekit.model.parts import Kind
 from treekit.model.tree import Tree
 
 
@@ -17,7 +16,7 @@ def subtree_sums(tree: Tree, values: NDArray[np.float64]) -> NDArray[np.float64]
 
 def node_sizes(tree: Tree) -> NDArray[np.float64]:
     """Return each node's weight, or else its rows, or else its number of leaves."""
-    leaves = tree.kind == Kind.LEAF
+    leaves = tree.is_leaf
     for column in ("weight", "rows"):
         known = tree.has(column)
         sizes = getattr(tree, column).astype(np.float64)
@@ -36,7 +35,7 @@ def majority_answers(tree: Tree) -> NDArray[np.float64]:
     answered = tree.has("answer")
     if answered.all():
         return tree.answer
-    votes = np.where((tree.kind == Kind.LEAF) & answered, node_sizes(tree), 0)
+    votes = np.where(tree.is_leaf & answered, node_sizes(tree), 0)
     given = np.nan_to_num(tree.answer)
     if tree.task == "classification":
         pooled = np.column_stack([_winners(tree, column, votes) for column in given.T])

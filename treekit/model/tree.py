@@ -119,9 +119,17 @@ class Tree(Header):
         return Shape(self.parent)
 
     @cached_property
+    def is_leaf(self) -> NDArray[np.bool_]:
+        """Which nodes are leaves."""
+        is_leaf = self.kind == Kind.LEAF.value
+        is_leaf.flags.writeable = False
+        return is_leaf
+
+    @cached_property
     def bounds(self) -> NDArray[np.float64]:
         """For each numeric branch, the last float64 that it takes."""
-        bounds = exact_bounds(self.upper, self.closed, float32=self.float32)
+        bounds, cut = self.upper.copy(), np.isfinite(self.upper).nonzero()[0]
+        bounds[cut] = exact_bounds(bounds[cut], self.closed[cut], float32=self.float32)
         bounds.flags.writeable = False
         return bounds
 
@@ -151,7 +159,7 @@ class Tree(Header):
     @property
     def leaf_count(self) -> int:
         """The number of leaves."""
-        return int(np.count_nonzero(self.kind == Kind.LEAF))
+        return int(np.count_nonzero(self.is_leaf))
 
     @property
     def root(self) -> Node:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from treekit.model.codes import as_numeric
 from treekit.model.float32 import exact_bounds
-from treekit.model.parts import NONE, Kind, Split
+from treekit.model.parts import NONE, Split
 from treekit.model.shape import Nodes
 from treekit.model.stack import Stack
 from treekit.model.surrogates import questions
@@ -64,7 +64,7 @@ def splits_of(trees: Sequence[Tree]) -> Splits:
 
 def _of_tree(tree: Tree, start: int, asked: dict[int, list[Question]]) -> tuple[Any, ...]:
     check_walkable(tree)
-    nodes = np.flatnonzero(tree.kind != Kind.LEAF)
+    nodes = np.flatnonzero(~tree.is_leaf)
     bound, low, high = (part[nodes] for part in tree.derived(halves))
     missing = np.where(tree.missing[low], low + start, NONE)
     missing = np.where(tree.missing[high], high + start, missing)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from treekit.errors import TreekitError, check_choice
 from treekit.model.forest import Forest, Model
 from treekit.model.header import Header
-from treekit.model.parts import Kind
 from treekit.model.totals import majority_answers
 from treekit.model.tree import Tree
 from treekit.model.values import Label
@@ -164,7 +163,7 @@ def _majority(tree: Tree) -> Lookup:
 
 def _own_shares(tree: Tree) -> Lookup | None:
     """Without counts at every end, a table of shares might be vast: many classes, many nodes."""
-    ends = (tree.kind == Kind.LEAF) | tree.has("surrogates")
+    ends = tree.is_leaf | tree.has("surrogates")
     return Lookup(tree, tree.shares) if tree.has("shares")[ends].all() else None
 
 

@@ -54,7 +54,7 @@ def _id3(tree: Tree) -> Any:
         for child, key in zip(tree.shape.children(node), written, strict=True):
             keys[child] = key
     nodes, names = tree.decoded(slice(None)), tree.feature_keys
-    splits = (tree.kind != Kind.LEAF).nonzero()[0]
+    splits = (~tree.is_leaf).nonzero()[0]
     branches: list[Any] = [None] * len(nodes)
     for node, feature in zip(splits.tolist(), tree.feature[splits].tolist(), strict=True):
         branches[node] = {}
@@ -71,7 +71,7 @@ def _cart(tree: Tree) -> Any:
     names = tree.feature_keys if tree.order == "unknown" else range(len(tree.features))
     sides = np.full((2, tree.node_count), NONE)
     sides[:, plain] = low, high
-    splits = (tree.kind != Kind.LEAF).nonzero()[0][::-1]
+    splits = (~tree.is_leaf).nonzero()[0][::-1]
     low, high = sides[:, splits]
     gaps = tree.derived(_takes_gaps)
     columns = (

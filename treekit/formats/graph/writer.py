@@ -70,7 +70,7 @@ def _node_attributes(tree: Tree) -> list[dict[str, Any]]:
         for kind, feature in zip(tree.kind.tolist(), tree.feature.tolist(), strict=True)
     ]
     stated = stated_answers(tree)
-    is_answer = stated & (tree.kind == Kind.LEAF) & (tree.goal is None)
+    is_answer = stated & tree.is_leaf & (tree.goal is None)
     answers = tree.decoded(answered := stated.nonzero()[0])
     for node, answer, is_label in zip(
         answered.tolist(), answers, is_answer[answered].tolist(), strict=True

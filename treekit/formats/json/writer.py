@@ -142,7 +142,7 @@ def stated_answers(tree: Tree) -> Any:
     if not tree.shares.size:
         return tree.has("answer")
     implied = tree.has("shares") & np.all(tree.shares.argmax(axis=2) == tree.answer, axis=1)
-    return tree.has("answer") & (~implied | (tree.kind == Kind.LEAF))
+    return tree.has("answer") & (~implied | tree.is_leaf)
 
 
 def flat_shares(tree: Tree) -> Any:

@@ -81,7 +81,7 @@ def binarise(tree: Tree, encoding: Encoding | None) -> Binary:
 def _as_it_is(tree: Tree, encoding: Encoding | None) -> Binary | None:
     """Return a tree whose splits are all two-way tests already, with the lower numbers first."""
     left, right = tree.shape.nth_child(0), tree.shape.nth_child(1)
-    splits = np.flatnonzero(tree.kind != Kind.LEAF)
+    splits = np.flatnonzero(~tree.is_leaf)
     low, high = left[splits], right[splits]
     cut = np.isfinite(tree.upper[low])
     if (

@@ -14,7 +14,7 @@ from treekit.model.builder import Cursor, Step
 from treekit.model.header import Header
 from treekit.model.intervals import Cut
 from treekit.model.parts import NONE, Feature, Output, Split, with_gaps
-from treekit.model.stack import Stack, linked, threshold_split, without_orphans
+from treekit.model.stack import NO_NODES, Stack, linked, threshold_split, without_orphans
 from treekit.model.tree import Tree
 from treekit.model.values import as_category, as_label, plain
 
@@ -39,6 +39,8 @@ def read_outputs(estimator: Any) -> tuple[Output, ...]:
     if not hasattr(estimator, "classes_"):
         return (Output(),) * count
     each = [estimator.classes_] if count == 1 else estimator.classes_
+    # A date would come out of `tolist` as a number.
+    each = [own if own.dtype.kind in "mM" else own.tolist() for own in map(np.asarray, each)]
     return tuple(Output(tuple(as_label(label, "a class") for label in labels)) for labels in each)
 
 
@@ -119,7 +121,7 @@ def read_stack(members: Sequence[Any], owner: Any, outputs: tuple[Output, ...]) 
         values=values if outputs[0].classes else values[:, :, 0],
         ids=ids,
         sizes=rows,
-        unusual=np.flatnonzero(nodes["split_kind"] >= _BITSET if categories else []),
+        unusual=np.flatnonzero(nodes["split_kind"] >= _BITSET) if categories else NO_NODES,
         unusual_split=lambda node: _category_split(nodes[node], categories),
         details=details,
     )

@@ -43,7 +43,7 @@ def to_sklearn(tree: Tree) -> Any:
 
 
 def _check_leaves(tree: Tree) -> None:
-    leaves = tree.kind == Kind.LEAF
+    leaves = tree.is_leaf
     faults = {"has no answer, which scikit-learn cannot express. Give it one": ~tree.has("answer")}
     if tree.shares.size:
         cause = (

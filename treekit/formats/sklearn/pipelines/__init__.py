@@ -19,7 +19,7 @@ from treekit.formats.sklearn.pipelines.traces import (
 )
 from treekit.model.builder import branch_columns
 from treekit.model.forest import Forest, Model, trees_of
-from treekit.model.parts import NONE, Branch, ColumnOrder, Feature, Kind
+from treekit.model.parts import NONE, Branch, ColumnOrder, Feature
 from treekit.tables.names import loose
 
 
@@ -48,7 +48,7 @@ class _Folder:
         self._facts: dict[int, dict[str, Any]] = defaultdict(dict)
         by_column: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for number, tree in enumerate(self._trees):
-            for node in np.flatnonzero(tree.kind != Kind.LEAF).tolist():
+            for node in np.flatnonzero(~tree.is_leaf).tolist():
                 by_column[tree.feature.item(node)].append((number, node))
         traces = {column: self._as_seen(column) for column in by_column}
         #: Where no step changes a value, the splits stay as they are.
