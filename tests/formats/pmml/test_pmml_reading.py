@@ -136,6 +136,68 @@ def test_float_fields_compare_in_float32():
     assert [tree.classify({"x": 2.45}) for tree in (own, widened)] == [1, 2]
 
 
+def _if(*condition):
+    return apply("if", apply(*condition), 0.0, 5.0)
+
+
+FLOAT, WORDS = {"x": field("x", "float", "continuous")}, {"x": field("x", "string", "categorical")}
+TENTHS, GAP = [0.09, 0.1, float(np.float32(0.1)), 0.11], '<Constant missing="true"/>'
+IS_HIGH = apply("greaterThan", "x", 1.0)
+#: An expression, its input's declaration, and values.
+FINE_POINTS = {
+    "float is equal": (_if("equal", "x", 0.1), FLOAT, TENTHS),
+    "float is at most": (_if("lessOrEqual", "x", 0.1), FLOAT, TENTHS),
+    "double is at least": (_if("greaterOrEqual", 0.1, "x"), FLOAT, TENTHS),
+    "logarithm of 0": (apply("ln", "x"), None, [0, 1, 9]),
+    "gap not taken": (apply("if", IS_HIGH, 5.0, GAP, mapMissingTo=0), None, [0, 2]),
+    "no else": (apply("if", IS_HIGH, GAP, mapMissingTo=0, defaultValue=5), None, [0, 2]),
+    "empty number": (apply("if", IS_HIGH, '<Constant dataType="double"/>', 0.0), None, [0, 2]),
+    "NaN as text": (
+        _if("equal", "x", '<Constant dataType="string">NaN</Constant>'),
+        WORDS,
+        ["NaN", "a"],
+    ),
+    "number as text": (_if("isIn", "x", "<Constant>1.50</Constant>"), WORDS, ["1.5", "a"]),
+}
+
+
+@pytest.mark.parametrize("name", FINE_POINTS)
+def test_fine_points_of_expressions(jpmml, name):
+    expression, fields, given = FINE_POINTS[name]
+    text = document(
+        stump(simple("u", "lessThan", 1)), fields, before=local(derived("u", "double", expression))
+    )
+    rows = [{"x": value} for value in given]
+    assert answers(tk.loads(text), rows) == jpmml(text, rows)
+    assert set(jpmml(text, rows)) == {1, 2}
+
+
+def test_a_float_field_rounds_the_numbers_in_the_file(jpmml):
+    step = float(np.spacing(np.float32(1)))
+    rows = [{"x": x} for x in (*TENTHS, *(1 + at * step for at in range(5)))]
+    halfway = (1 + step / 2, 1 + 1.5 * step, "1.000000059604644775390625")
+    tests = [simple("x", "lessOrEqual", number) for number in halfway]
+    texts = [document(stump(own), FLOAT) for own in (*tests, compound("or", *tests[::2]))]
+    limits = 'outliers="asMissingValues" lowValue="0" highValue="0.1"'
+    for text in (*texts, document(stump(LOW), FLOAT, mining={"x": limits})):
+        assert answers(tk.loads(text), rows) == jpmml(text, rows)
+
+
+def test_a_no_break_space_does_not_part_an_array(jpmml):
+    text = document(stump(among("x", ["New\xa0York", "Paris"])), WORDS)
+    rows = [{"x": "New\xa0York"}, {"x": "York"}]
+    assert answers(tk.loads(text), rows) == jpmml(text, rows) == [1, 2]
+
+
+@pytest.mark.parametrize("attribute", ["mapMissingTo", "defaultValue"])
+def test_nested_replacements_take_linear_time(attribute):
+    expression = "x"
+    for _ in range(40):
+        expression = apply("+", expression, 1.0, **{attribute: -99})
+    rows = [{"x": x} for x in (-39.5, -39, None)]
+    assert answers(tk.loads(_using(expression)), rows) == [1, 2, 1]
+
+
 def test_infinity_may_be_declared_missing():
     fields = {"x": field("x", "double", "continuous", values(["INF", "-INF"], "missing"))}
     tree = tk.loads(document(stump(LOW), fields, mining={"x": 'missingValueReplacement="0"'}))

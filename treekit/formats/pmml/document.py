@@ -3,6 +3,7 @@
 import math
 import re
 from array import array
+from decimal import Decimal
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -27,7 +28,8 @@ _TRUTHS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.
 _DEFAULT_NAMESPACE = re.compile(r"\A((?s:.){0,5000}?<PMML\s(?:[^<>]{0,2000}?\s)?)xmlns(?==)")
 #: It is half the text of a deep tree, and the parser would keep every piece.
 _INDENT = re.compile(r"\n[ \t]++(?=<[A-Z]|</Node)")
-_ARRAY_ENTRY = re.compile(r'"((?:\\"|[^"])*+)"|(\S+)')
+#: To Python, but not to PMML's scorers, a no-break space is a blank.
+_ARRAY_ENTRY = re.compile(r'"((?:\\"|[^"])*+)"|([\S\x85\xa0\u2007\u202f]+)')
 
 
 def parse(text: str) -> tuple[Element, Element]:
@@ -109,6 +111,21 @@ def single(value: float) -> float:
     return array("f", [value])[0]
 
 
+def nearest_single(text: str) -> float:
+    """Return the float32 nearest to what a text spells, which is not always that of its float64.
+
+    >>> nearest_single("1.0000000596046448"), single(1.0000000596046448)
+    (1.0000001192092896, 1.0)
+    """
+    value = number(text)
+    one = single(value)
+    other = 2 * value - one
+    if other == one or single(other) != other or not math.isfinite(other):
+        return one
+    exact = Decimal(text)  # The float64 is just halfway, as a threshold often is.
+    return max(one, other) if exact > value else min(one, other) if exact < value else one
+
+
 def spelled(text: str, data_type: str) -> Any:
     """Return the value that a text spells, for a field of some `dataType`.
 
@@ -132,8 +149,7 @@ def spelled(text: str, data_type: str) -> Any:
 
 def constant(text: str, data_type: str) -> Any:
     """Like `spelled`, in the precision in which the field compares."""
-    value = spelled(text, data_type)
-    return single(value) if data_type == "float" else value
+    return nearest_single(text) if data_type == "float" else spelled(text, data_type)
 
 
 def array_entries(element: Element) -> list[str]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -129,14 +130,19 @@ class Fields:
             }
             field = self._body(defined, own, self._deepest)
         field = _for_missing(field, [field], element.get("defaultValue"))
+        if name == "if" and "mapMissingTo" in element.attrib:  # A value not taken does not count.
+            parts = [applied(name, [*parts, constant_field("0", field.type)][:3])]
         return _for_missing(field, parts, element.get("mapMissingTo"))
 
 
 def _constant(element: Element) -> Field:
     text = element.text or ""
     usual = {int: "integer", float: "double"}.get(type(spelled_number(text)), "string")
-    is_missing = element.get("missing") == "true" or text == "NaN"
-    return constant_field(None if is_missing else text, element.get("dataType") or usual)
+    data_type = element.get("dataType")
+    is_missing = element.get("missing") == "true" or (
+        data_type != "string" and (text == "NaN" or bool(data_type and not text))
+    )
+    return constant_field(None if is_missing else text, data_type or usual)
 
 
 def _for_missing(field: Field, parts: list[Field], text: str | None) -> Field:
@@ -144,9 +150,12 @@ def _for_missing(field: Field, parts: list[Field], text: str | None) -> Field:
     if text is None:
         return field
     value, inner = constant(text, field.type), field.compute
-    return field._replace(
-        compute=lambda raw: value if any(p.compute(raw) is None for p in parts) else inner(raw)
-    )
+
+    @lru_cache(1)  # The next such field asks twice, which would double the work at each level.
+    def compute(raw: Any) -> Any:
+        return value if any(part.compute(raw) is None for part in parts) else inner(raw)
+
+    return field._replace(compute=compute)
 
 
 def _optional(element: Element, name: str, data_type: str) -> Any:

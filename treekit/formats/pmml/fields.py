@@ -4,6 +4,7 @@ import math
 import struct
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -97,6 +98,9 @@ def cast(field: Field, data_type: str) -> Field:
         )
     if field.type in NUMERIC_TYPES and field.source and not field.source.valid:
         raise unsupported(f"turning any number of {show(field.source.name)} into a {data_type}")
+    if data_type == "string" and not field.source:
+        with suppress(InvalidError):  # The number 1.50 matches the category "1.5".
+            return constant_field(_converted(inner(None), data_type), data_type)
     return derive([field], data_type, lambda raw: _converted(inner(raw), data_type))
 
 

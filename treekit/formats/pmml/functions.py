@@ -20,9 +20,9 @@ _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": ope
 #: Each of these is monotone on either side of 0.
 _CURVES: dict[str, Callable[[float], float]] = {
     "abs": abs,
-    "ln": math.log,
-    "log10": math.log10,
-    "ln1p": math.log1p,
+    "ln": lambda x: math.log(x) if x else -math.inf,
+    "log10": lambda x: math.log10(x) if x else -math.inf,
+    "ln1p": lambda x: math.log1p(x) if x != -1 else -math.inf,
     "sqrt": math.sqrt,
     "floor": lambda x: x if math.isinf(x) else math.floor(x),
     "ceil": lambda x: x if math.isinf(x) else math.ceil(x),
@@ -116,9 +116,9 @@ def _meeting(name: str, parts: Sequence[Field]) -> set[Any]:
 
 def _alike(parts: Sequence[Field]) -> list[Field]:
     """Bring values to one type. A constant without a type of its own may spell a category."""
-    varying = next((part for part in parts if part.source), parts[0])
     mixed = not all(part.type in NUMERIC_TYPES for part in parts)
-    return [cast(part, varying.type if mixed else _common_type(parts)) for part in parts]
+    own = next((part.type for part in parts if part.source and mixed), _common_type(parts))
+    return [cast(part, own) for part in parts]
 
 
 def _extreme(name: str, parts: Sequence[Field]) -> Field:
@@ -135,6 +135,8 @@ def _extreme(name: str, parts: Sequence[Field]) -> Field:
 
 
 def _comparison(name: str, parts: Sequence[Field]) -> Field:
+    if parts[0].type == "float":  # Scorers bring the other values to the first one's precision.
+        parts = [cast(part, "float") if part.type in NUMERIC_TYPES else part for part in parts]
     first, *others = parts = _alike(parts)
     if name in ORDERS:
         return derive(parts, "boolean", on_numbers(ORDERS[name], parts), _meeting(name, parts))

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
 from treekit.formats.pmml.choosing import Outcome, Undecided
-from treekit.formats.pmml.document import single
+from treekit.formats.pmml.document import nearest_single
 from treekit.formats.pmml.predicates import CLOSED, Predicates
 from treekit.formats.pmml.splits import Fork
 from treekit.model.intervals import TOP, Cut
@@ -96,10 +96,10 @@ class Halves:
         given = element.attrib
         try:
             (feature, is_single), operator = self._features[given["field"]], given["operator"]
-            number, closed = float(given["value"]), CLOSED[operator]
+            number = (nearest_single if is_single else float)(given["value"])
+            closed = CLOSED[operator]
         except (KeyError, ValueError):
             return None
-        number = single(number) if is_single else number
         if element.tag != "SimplePredicate" or not math.isfinite(number):
             return None
         return feature, Cut(number, closed), operator[0] == "l"

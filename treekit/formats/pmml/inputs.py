@@ -84,10 +84,8 @@ class Input:
         self._outliers = choice(mining, "outliers", "asIs", "asMissingValues", "asExtremeValues")
         self._limits: tuple[float, ...] = ()
         if self._outliers != "asIs" and self.type in NUMERIC_TYPES:
-            self._limits = (
-                number(mining.get("lowValue", "-inf")),
-                number(mining.get("highValue", "inf")),
-            )
+            given = mining.get("lowValue", "-inf"), mining.get("highValue", "inf")
+            self._limits = tuple(self.rounded(number(text)) for text in given)
 
     @cached_property
     def singled_out(self) -> tuple[Any, ...]:
