@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import treekit as tk
 from tests.decisions import PRODUCT
+from tests.figure.geometry import check_scene
 from tests.figure.test_wording import words
 from tests.model.test_surrogates import PATH as SURROGATES
 from tests.trees import FISH, dicts, imported, outcome, samples
@@ -73,6 +74,16 @@ def test_each_output_has_its_own_unit_and_heading():
     assert '"outputs":["height","weight"]' in tk.draw(model, data=rows, **options).to_html()
 
 
+def test_many_outputs_give_up_their_dots_to_fit_a_page():
+    numbers = np.random.default_rng(0).normal(size=(40, 6))
+    model = DecisionTreeRegressor(max_depth=2).fit(numbers[:, :1], numbers[:, 1:])
+    (scene,) = tk.draw(model, page="a4").scenes()
+    check_scene(scene)
+    shown = " ".join(text.text for text in scene.texts)
+    assert "Output 5" in shown
+    assert "Dot:" not in shown
+
+
 def test_a_median_is_not_called_an_average():
     x, y = [[0], [1], [2]], [1, 2, 90]
     model = DecisionTreeRegressor(criterion="absolute_error").fit(x, y)
@@ -96,7 +107,7 @@ def test_a_fold_of_outcomes_keeps_their_probability_and_the_policy():
 
 def test_one_branch_is_never_pooled():
     view = tk.draw({"c": dict.fromkeys(range(7), "x")}).view
-    assert not any(item.folded for item in fold(view.root(), 3, view.words)[0].children)
+    assert not any(item.folded for item in fold(view.root(), 3, view)[0].children)
 
 
 def test_mermaid_has_the_values_of_decisions_and_whole_lists():

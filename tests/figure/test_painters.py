@@ -225,6 +225,24 @@ def test_without_dot_the_source_works_and_rendering_says_how_to_install_it(monke
         tk.draw(FISH).to_bytes("png", "graphviz")
 
 
+@pytest.mark.parametrize(
+    ("page", "room", "style"), [("a4", (482, 700), "report"), ("slide", (888, 440), "classic")]
+)
+def test_graphviz_keeps_to_the_page(iris, program, page, room, style):
+    program("dot")
+    svg = tk.draw(iris[0], page=page, style=style).to_bytes("svg", "graphviz")
+    width, height = (
+        float(ElementTree.fromstring(svg).get(side)[:-2]) for side in ("width", "height")
+    )
+    assert room[0] / 2 < width <= room[0] + 1
+    assert height <= room[1] + 1
+
+
+def test_dot_is_what_the_digraph_has():
+    drawing = tk.draw(AWKWARD, theme="dark")
+    assert drawing.to_dot() == drawing.to_graphviz().source
+
+
 def test_a_notebook_shows_a_large_tree_folded():
     assert "folded" not in tk.draw(FISH)._repr_svg_()
     assert "folded" in tk.draw(chain(200))._repr_svg_()

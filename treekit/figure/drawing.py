@@ -167,11 +167,7 @@ class Drawing:
         if kind in ("dot", "gv"):
             return self.to_dot().encode()
         if engine == "graphviz":
-            from treekit.figure.paint.dot_program import render
-
-            if self.view.options.paginate:
-                raise TreekitError("Graphviz draws one page. Leave engine or paginate out.")
-            return render(self._graph(), kind, self.view.script, dpi)
+            return self._through_dot(kind, dpi)
         from treekit.figure.paint import canvas
 
         if kind == "pdf":
@@ -182,6 +178,15 @@ class Drawing:
         return canvas.png(
             scene, self.view, choose_dpi(scene.width * scene.scale, scene.height * scene.scale, dpi)
         )
+
+    def _through_dot(self, kind: str, dpi: float | None) -> bytes:
+        from treekit.figure.paint.dot_program import fitted, render
+
+        if self.view.options.paginate:
+            raise TreekitError("Graphviz draws one page. Leave engine or paginate out.")
+        if page := self._page:
+            return render(fitted(self.view, page), kind, self.view.script, dpi, page.scale)
+        return render(self._graph(), kind, self.view.script, dpi)
 
     def save(self, path: FilePath, engine: str | None = None, *, dpi: float | None = None) -> None:
         """Write the figure, whole or not at all, in the format of the path's suffix.

@@ -35,9 +35,9 @@ class _Across:
         asks = [bool(item.children) for item in items]
         self._parents, self._asks = np.array(parents), np.array(asks)
         self._rows = [item for item in items if not item.children]
-        self.table = Table(sheet, self._rows)
         self._boxes = Questions(sheet, list(compress(items, asks)))
         self._answers, self._missing = sheet.answers(items), sheet.or_missing(items)
+        self.table = Table(sheet, self._rows)
         self._strokes = sheet.strokes(items)
         #: From a box's right side to the start of its answers.
         self._run = density.bend + 2 + density.thickest / 3

@@ -12,13 +12,13 @@ from treekit.figure.layout.classic import classic
 from treekit.figure.layout.decisions import decisions
 from treekit.figure.layout.down import down
 from treekit.figure.layout.frame import MARGIN, framed
-from treekit.figure.layout.outline import ROW, outline
+from treekit.figure.layout.outline import ROW, outline, outline_sheet
 from treekit.figure.layout.sheet import COMPACT, ROOMY, Block, Density, Sheet
 from treekit.figure.limits import check_size
 from treekit.figure.options import Page
 from treekit.figure.scene import Scene
 from treekit.figure.view.folding import fold, openings
-from treekit.figure.view.items import Item, preorder
+from treekit.figure.view.items import Item
 from treekit.figure.view.view import View
 
 
@@ -74,7 +74,7 @@ def as_tree(
 
 def as_outline(view: View, ruler: Ruler, root: Item, room: Room) -> Block:
     """Measure a figure that is an outline."""
-    sheet = Sheet(view, ruler, COMPACT, is_outline=True)
+    sheet = outline_sheet(view, ruler, room.width)
     return framed(
         sheet, root, outline(sheet, root, room.width), view.words.start_outline, room.width
     )
@@ -88,7 +88,7 @@ def fit(view: View, ruler: Ruler, page: Page | None) -> Fitted:
     if page is None:
         return Fitted(as_tree(view, ruler, root, ROOMY, None), root, {})
     room = Room.of(page)
-    if len(preorder(root)[0]) <= _most_items(room):
+    if may_fit_whole(view, room):
         # The charts were asked for, so the roomy layout is not preferred to them.
         for charts in (True, False)[: 1 + (view.evidence is not None)]:
             for density in (ROOMY, COMPACT):
@@ -117,6 +117,11 @@ def largest_whole(view: View, ruler: Ruler, width: float, height: float) -> Bloc
     return max(blocks, key=lambda b: min(width / b.width, height / b.height, 1) * blocks[b])
 
 
+def may_fit_whole(view: View, room: Room) -> bool:
+    """Tell whether it is worth laying all of a tree out."""
+    return len(view.links.shown) <= _most_items(room)
+
+
 def _most_items(room: Room) -> int:
     """Return more items than any layout can get into a room."""
     return int(room.height / ROW * max(2, room.width / 60)) + 1
@@ -126,7 +131,7 @@ def fold_to_fit(view: View, root: Item, room: Room, measure: Callable[[Item], Bl
     """Open as much of a tree as fits, the most populous branches first."""
 
     def attempt(steps: int) -> Fitted:
-        shown, hidden = fold(root, steps, view.words)
+        shown, hidden = fold(root, steps, view)
         for item in hidden:
             item.page = 999 if view.options.paginate else None  # Keeps room for the real number.
         return Fitted(measure(shown), shown, hidden)

@@ -77,7 +77,7 @@ def legend(sheet: Sheet, root: Item, width: float) -> Block:
     entries += _signs(sheet)
     if sheet.lines_show_rows and root.children and (thickness := captions.thickness(view)):
         entries.append(_wedge(sheet, thickness, width))
-    texts = [captions.marks(view)]
+    texts = [captions.marks(view, drawn=sheet.spreads)]
     if view.evidence and root.children:
         scatter = view.outcomes.axes and view.evidence.actual is not None
         texts.append(

@@ -2,16 +2,27 @@
 
 import numpy as np
 
-from treekit.figure.layout.sheet import SMALL, Block, Sheet
+from treekit.figure.fonts import Ruler
+from treekit.figure.layout.sheet import COMPACT, SMALL, Block, Sheet
 from treekit.figure.layout.table import Table
 from treekit.figure.layout.typesetting import Paragraph
 from treekit.figure.scene import Line, Scene
 from treekit.figure.view.items import Item, preorder
+from treekit.figure.view.view import View
 
 ROW = 14.0
 _INDENT, _LEAST_INDENT = 12.0, 6.0
 _LEAST_TEXT = 110.0
 _BEFORE_TABLE = 14.0
+#: About what the columns of one output take, with its bars or dots.
+_OUTPUT = 105.0
+
+
+def outline_sheet(view: View, ruler: Ruler, width: float) -> Sheet:
+    """Return a sheet for outlines. Several outputs have bars or dots only if there is room."""
+    outputs = len(view.tree.outputs)
+    spreads = outputs == 1 or outputs * _OUTPUT + _LEAST_TEXT <= width
+    return Sheet(view, ruler, COMPACT, is_outline=True, spreads=spreads)
 
 
 def outline(sheet: Sheet, root: Item, width: float) -> Block:

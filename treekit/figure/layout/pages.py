@@ -15,8 +15,8 @@ from treekit.figure.layout.fitting import (
     fold_to_fit,
 )
 from treekit.figure.layout.frame import MARGIN, legend, notes, stacked, text_block
-from treekit.figure.layout.outline import outline
-from treekit.figure.layout.sheet import COMPACT, SMALL, Block, Sheet
+from treekit.figure.layout.outline import outline, outline_sheet
+from treekit.figure.layout.sheet import COMPACT, SMALL, Block
 from treekit.figure.options import Page
 from treekit.figure.scene import Scene
 from treekit.figure.view.items import Item, preorder
@@ -31,7 +31,7 @@ Conditions = list[str]
 def paginate(view: View, ruler: Ruler, page: Page, first: Fitted) -> list[Scene]:
     """Return the first page and those that open its folds."""
     whole = Room.of(page)
-    sheet = Sheet(view, ruler, COMPACT, is_outline=True)
+    sheet = outline_sheet(view, ruler, whole.width)
     key = legend(sheet, replace(first.root, children=[]), whole.width)
     key = stacked(
         [key, notes(sheet, replace(first.root, children=[]), whole.width, on_page=True)], 3
@@ -92,7 +92,7 @@ def _folds(view: View, fitted: Fitted, above: Conditions) -> list[tuple[Item, It
 
 
 def _section(view: View, ruler: Ruler, room: Room, conditions: Conditions, root: Item) -> Block:
-    sheet, words = Sheet(view, ruler, COMPACT, is_outline=True), view.words
+    sheet, words = outline_sheet(view, ruler, room.width), view.words
     path = " → ".join(
         ["…"] * (len(conditions) > _CONDITIONS_SHOWN) + conditions[-_CONDITIONS_SHOWN:]
     )

@@ -67,6 +67,7 @@ class Sheet:
         *,
         is_outline: bool = False,
         charts: bool = True,
+        spreads: bool = True,
     ) -> None:
         self.view, self.theme, self.density = view, view.theme, density
         self.type = Typesetter(ruler)
@@ -74,6 +75,8 @@ class Sheet:
         self.charts = (
             charts and not is_outline and view.evidence is not None and not view.is_classic
         )
+        #: Whether rules have their bars or dots.
+        self.spreads = spreads
         self._total = 0 if view.tally.count is None else float(view.tally.size[0])
 
     def strokes(self, items: Sequence[Item]) -> Any:

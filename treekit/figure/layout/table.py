@@ -57,13 +57,18 @@ class Table:
 
     def _add_output(self, output: int, cells: Cells) -> _Output:
         sheet, view, left = self._sheet, self._sheet.view, self.width + self._gap
+        left += self._gap * bool(output)  # Sets each output's columns apart.
         heading = sheet.type.name(view.output_headings[output], SMALL, 70, True)
         self._headings.append((heading, left, 0))
         own, notes = cells.prediction.widths, cells.note.widths
         widths = own + notes + 4 * (notes > 0) if self._inline else np.maximum(own, notes)
         self.width = left + max(heading.width, float(widths.max()))
         start, width = self.width + self._gap, 0.0
-        if view.outcomes.axes:
+        if not sheet.spreads:
+            if cells.percent.width:
+                self.width = start + cells.percent.width
+                self._headings.append((sheet.type.line("%", SMALL, True), self.width, 1))
+        elif view.outcomes.axes:
             axis = view.outcomes.axes[output]
             low, high = (sheet.type.line(measure(end, axis.digits), SMALL) for end in axis[:2])
             width = max(sheet.density.bar * 1.7, low.width + high.width + 8)
@@ -141,5 +146,6 @@ class Table:
                 note.place(scene, lefts, middles - note.heights / 2, theme.secondary)
             else:
                 note.place(scene, x + left, tops + prediction.heights, theme.secondary)
-            add_spreads(sheet, scene, outcomes, output, x + spread_left, middles, spread_width)
+            if sheet.spreads:
+                add_spreads(sheet, scene, outcomes, output, x + spread_left, middles, spread_width)
             percent.place(scene, x + right, middles - percent.heights / 2, theme.text, 1)

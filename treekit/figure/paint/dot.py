@@ -1,12 +1,13 @@
 """Write a view as a Graphviz graph, which `dot` lays out itself."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from treekit.figure.fonts import portable_ruler
 from treekit.figure.layout.classic import classic_texts
-from treekit.figure.layout.sheet import SMALL, Sheet
+from treekit.figure.layout.sheet import ROOMY, SMALL, Density, Sheet
 from treekit.figure.limits import check_size
 from treekit.figure.paint.batches import numerals
 from treekit.figure.paint.dot_decisions import decision_key, decision_lines
@@ -25,6 +26,9 @@ from treekit.figure.view.view import View
 from treekit.figure.view.wording import visible
 
 _CAPTION_WIDTH = 520
+#: dot measures text at whole pixels and pads it, which makes a line up to this much wider.
+_WIDER = 1.12
+_SIGN_ROOM = 20
 #: Lining up more rules than this makes dot slow.
 _MOST_ALIGNED = 64
 #: dot keeps no distance between a thick line and its label, so lines are thinner than elsewhere.
@@ -50,9 +54,12 @@ class Graph(NamedTuple):
         return "".join([*lines, *self.body, "}\n"])
 
 
-def to_graph(view: View, root: Item) -> Graph:
-    """Return the graph. Nodes get generated ids, so that no label is ever read as one."""
-    sheet, theme = Sheet(view, portable_ruler()), view.theme
+def to_graph(view: View, root: Item, density: Density = ROOMY, width: float = math.inf) -> Graph:
+    """Return the graph. Nodes get generated ids, so that no label is ever read as one.
+
+    The captions are kept within `width`.
+    """
+    sheet, theme = Sheet(view, portable_ruler(), density), view.theme
     items, parents, _ = preorder(root)
     check_size(len(items))
     if view.analysis:
@@ -63,18 +70,22 @@ def to_graph(view: View, root: Item) -> Graph:
         rules = [str(at) for at, item in enumerate(items) if not item.children]
         if 1 < len(rules) <= _MOST_ALIGNED:
             body.append(f"\t{{rank=same {' '.join(rules)}}}\n")
-    if caption := _caption(sheet, root):
+    if caption := _caption(sheet, root, min(width / _WIDER, _CAPTION_WIDTH)):
         body.append(f"\tlabel=<{caption}> labelloc=t labeljust=l\n")
     font = {"fontname": "Arial", "fontcolor": theme.text}
     graph = font | {"ordering": "out", "bgcolor": theme.background, "pad": "0.08"}
     graph |= {"rankdir": "TB" if view.options.top_down else "LR", "ranksep": "0.35"}
+    if not density.roomy:
+        graph |= {"ranksep": "0.1", "nodesep": "0.18"}
     node = font | {"shape": "box", "width": "0", "height": "0"}
+    edge = font | {"fontsize": f"{density.answer:g}"}
     if view.is_classic:
-        node |= {"style": "filled", "fillcolor": theme.box, "color": theme.text, "fontsize": "10"}
-        edge = font | {"color": theme.text, "fontsize": "9", "arrowhead": "vee", "arrowsize": "0.7"}
+        node |= {"style": "filled", "fillcolor": theme.box, "color": theme.text}
+        node["fontsize"] = f"{density.question + density.roomy:g}"
+        edge |= {"color": theme.text, "arrowhead": "vee", "arrowsize": "0.7"}
     else:
         node |= {"style": "rounded", "color": theme.edge, "margin": "0.05", "penwidth": "0.75"}
-        edge = font | {"color": theme.edge, "fontsize": "9", "dir": "none"}
+        edge |= {"color": theme.edge, "dir": "none"}
     return Graph({"graph": graph, "node": node, "edge": edge}, body)
 
 
@@ -167,32 +178,40 @@ def _rules(sheet: Sheet, items: list[Item]) -> list[str]:
     return list(map("".join, zip(*parts, [end] * len(items), strict=True)))
 
 
-def _caption(sheet: Sheet, root: Item) -> str:
+def _caption(sheet: Sheet, root: Item, width: float) -> str:
     """Return the title, legend and notes as one label, which is all that a graph has."""
     view, words, theme = sheet.view, sheet.view.words, sheet.theme
     start = words.start_top if view.options.top_down else words.start_left
     title = visible(view.options.title) if view.options.title else ""
     texts = [(title, 13, True), (captions.subtitle(view, root, start), 9, False)]
     if not view.is_classic:
-        legend = [captions.thickness(view), "" if view.outcomes.axes else captions.marks(view)]
+        legend = [captions.thickness(view), captions.marks(view, drawn=not view.outcomes.axes)]
         legend += [words.likelihoods] * bool(view.analysis)
         notes = [*legend, captions.notes(view, root)]
         texts += [(captions.path_sentence(view), 9, True), (captions.sentences(notes), 8, False)]
         texts += [(f"[{number}] {text}", 8, False) for text, number in sheet.type.footnotes.items()]
     cells = [
         markup(
-            sheet.type.wrapped(text, size, _CAPTION_WIDTH, bold),
+            sheet.type.wrapped(text, size, width, bold),
             theme.text if bold else theme.secondary,
         )
         for text, size, bold in texts
         if text
     ]
-    keys = [
-        f'<FONT COLOR="{colour}">■</FONT> {escaped(" ".join(name.split()))}'
-        for colour, name in captions.swatches(view)
-    ]
-    if keys := keys + decision_key(view):
-        row = "".join(f'<TD><FONT POINT-SIZE="{SMALL + 1:g}">{key}</FONT></TD>' for key in keys)
-        cells.append(table(row, 3))
+    keys = [("█", colour, " ".join(name.split())) for colour, name in captions.swatches(view)]
+    if key := _key(sheet, keys + decision_key(view), width):
+        cells.append(key)
     rows = "</TR><TR>".join(f'<TD ALIGN="LEFT" BALIGN="LEFT">{cell}</TD>' for cell in cells)
     return rows and table(rows, 1)
+
+
+def _key(sheet: Sheet, entries: list[tuple[str, str, str]], width: float) -> str:
+    """Write each sign in its colour, with its name, in as few lines as fit."""
+    text, used = "", 0.0
+    for sign, colour, name in entries:
+        length = sheet.type.ruler.width(name, SMALL) + _SIGN_ROOM
+        if text:
+            text, used = (f"{text}<BR/>", 0) if used + length > width else (f"{text}    ", used)
+        text += f'<FONT COLOR="{colour}">{sign}</FONT> {escaped(name)}'
+        used += length
+    return text and f'<FONT POINT-SIZE="{SMALL:g}">{text}</FONT>'

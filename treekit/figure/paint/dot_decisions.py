@@ -65,18 +65,16 @@ def _end(sheet: Sheet, at: int, stop: Stop, widths: list[float]) -> list[str]:
     ]
 
 
-def decision_key(view: View) -> list[str]:
-    """Return the legend's entries, if the figure is one of decision analysis."""
+def decision_key(view: View) -> list[tuple[str, str, str]]:
+    """Return the legend's signs, colours and names, if the figure is one of decision analysis."""
     if (analysis := view.analysis) is None:
         return []
-    return [
-        *(
-            f'<FONT COLOR="{analysis.colours[kind]}">{_SIGNS[kind]}</FONT> {name}'
-            for kind, name in analysis.kind_names.items()
-        ),
-        f"▬ {view.words.followed}",
-        f"<S>{view.words.rejected}</S>",
+    signs = {_SIGNS[kind]: kind for kind in analysis.kind_names if kind in analysis.kinds}
+    key = [
+        (sign, analysis.colours[kind], analysis.kind_names[kind]) for sign, kind in signs.items()
     ]
+    key += [("▬", view.theme.text, view.words.followed)] * (Kind.DECISION in analysis.kinds)
+    return key + [("||", view.theme.edge, view.words.rejected)] * any(analysis.solution.rejected)
 
 
 def _edge(sheet: Sheet, stop: Stop) -> str:

@@ -11,37 +11,62 @@ import graphviz
 
 from treekit.errors import TreekitError
 from treekit.figure.fonts import CJK, cjk_font_path, portable_ruler
+from treekit.figure.layout.fitting import Room, fold_to_fit, may_fit_whole
+from treekit.figure.layout.frame import MARGIN
+from treekit.figure.layout.sheet import COMPACT, ROOMY, Block, Density
 from treekit.figure.limits import check_size
-from treekit.figure.paint.dot import Graph
+from treekit.figure.options import Page
+from treekit.figure.paint.dot import Graph, to_graph
 from treekit.figure.paint.raster import choose_dpi
 from treekit.figure.paint.svg import Lettering
 from treekit.figure.scene import Text
+from treekit.figure.view.items import Item
+from treekit.figure.view.view import View
 
 #: Beyond this, Cairo cannot hold a picture and dot shrinks it.
 _MAX_SIDE = 32_000
+_LOCALES = {"zh": "zh-cn", "ja": "ja", "ko": "ko", "en": "en"}
 _ALIGNMENTS = {"start": 0, "middle": 0.5, "end": 1}
 
 
-def render(graph: Graph, kind: str, script: str, dpi: float | None) -> bytes:
-    """Return a graph as "svg", "png" or "pdf"."""
+def render(graph: Graph, kind: str, script: str, dpi: float | None, scale: float = 1) -> bytes:
+    """Return a graph as "svg", "png" or "pdf", enlarged by a factor."""
     check_size(len(graph.body) // 2, "Graphviz's dot")  # Each node has its edge.
-    source = graph.source
-    if kind == "pdf":
-        return _run(source, "-Tpdf")
-    svg = _run(source, "-Tsvg").decode()
-    if kind == "svg":
-        return _with_outlines(svg, script).encode()
-    size = re.search(r'<svg width="(\d+)pt" height="(\d+)pt"', svg)
-    assert size
-    return _run(
-        source, "-Tpng", f"-Gdpi={choose_dpi(float(size[1]), float(size[2]), dpi, _MAX_SIDE)}"
-    )
+    source, arguments = graph.source, [f"-T{kind}", "-Gmargin=0"]
+    if kind == "png" or scale != 1:
+        width, height = (side * scale for side in _size(source, script))
+        arguments += [f"-Gsize={width / 72},{height / 72}!"] * (scale != 1)
+        arguments += [f"-Gdpi={choose_dpi(width, height, dpi, _MAX_SIDE)}"] if kind == "png" else []
+    made = _run(source, script, *arguments)
+    return _with_outlines(made.decode(), script).encode() if kind == "svg" else made
 
 
-def _run(source: str, *arguments: str) -> bytes:
+def fitted(view: View, page: Page) -> Graph:
+    """Return the fullest graph that dot lays out within a page: roomy, compact, then folded."""
+    room = Room.of(page)
+
+    def measured(root: Item, density: Density = COMPACT) -> Block:
+        width, height = _size(to_graph(view, root, density, room.width).source, view.script)
+        return Block(width - 2 * MARGIN, height - 2 * MARGIN, lambda *_: None)
+
+    if may_fit_whole(view, room) and room.holds(measured(view.root(), ROOMY)):
+        return to_graph(view, view.root(), ROOMY, room.width)
+    root = fold_to_fit(view, view.root(symbols=True), room, measured).root
+    return to_graph(view, root, COMPACT, room.width)
+
+
+def _size(source: str, script: str) -> tuple[float, float]:
+    found = re.search(rb'<svg width="(\d+)pt" height="(\d+)pt"', _run(source, script, "-Tsvg"))
+    assert found
+    return float(found[1]), float(found[2])
+
+
+def _run(source: str, script: str, *arguments: str) -> bytes:
     # `Digraph.pipe` cannot set the environment, through which dot learns of the font.
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | (_font_settings(Path(folder)) if CJK.search(source) else {})
+        environment = os.environ | (
+            _font_settings(Path(folder), script) if CJK.search(source) else {}
+        )
         try:
             done = subprocess.run(
                 [graphviz.DOT_BINARY, *arguments],
@@ -64,17 +89,18 @@ def _run(source: str, *arguments: str) -> bytes:
     return done.stdout
 
 
-def _font_settings(folder: Path) -> dict[str, str]:
-    """Write a fontconfig file that adds the packaged font to the machine's own."""
+def _font_settings(folder: Path, script: str) -> dict[str, str]:
+    """Write a fontconfig file that adds the packaged font to the machine's own, and prefers it."""
     usual = os.environ.get("FONTCONFIG_FILE", "fonts.conf")
     settings = folder / "treekit-fonts.conf"
     settings.write_text(
         f'<fontconfig><include ignore_missing="yes">{escape(usual)}</include>'
         f"<dir>{escape(str(Path(cjk_font_path()).parent))}</dir>"
+        "<alias><family>Arial</family><accept><family>Noto Sans CJK JP</family></accept></alias>"
         f"<cachedir>{escape(str(folder))}</cachedir></fontconfig>",
         "utf-8",
     )
-    return {"FONTCONFIG_FILE": str(settings)}
+    return {"FONTCONFIG_FILE": str(settings), "PANGO_LANGUAGE": _LOCALES[script]}
 
 
 def _with_outlines(svg: str, script: str) -> str:

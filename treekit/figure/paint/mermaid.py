@@ -34,7 +34,7 @@ def _folded(view: View, root: Item, most: int) -> Item:
         # A split that is opened in part has one more item, for the rest.
         items += len(group) + (len(group) > 2)
         if items > most:
-            return fold(root, steps, view.words)[0]
+            return fold(root, steps, view)[0]
     return root
 
 

@@ -142,13 +142,15 @@ def thickness(view: View) -> str:
     return "" if view.tally.count is None else view.words.thicker.format(by_number(view.noun, 2))
 
 
-def marks(view: View) -> str:
-    """Explain the bars or the dots."""
+def marks(view: View, *, drawn: bool = True) -> str:
+    """Explain the percentages, and the bars or the dots if they are `drawn`."""
     words = view.words
     if view.analysis:
         return view.analysis.explanation()
     if not view.outcomes.axes:
-        return "" if view.tally.spread is None else words.bars
+        return "" if view.tally.spread is None else sentences([words.bars * drawn, words.percents])
+    if not drawn:
+        return ""
     dots = words.dots_median if view.tally.medians else words.dots
     return sentences(
         [

@@ -8,7 +8,7 @@ from itertools import count, islice
 import numpy as np
 
 from treekit.figure.view.items import Item
-from treekit.figure.view.wording import Words
+from treekit.figure.view.view import View
 
 #: A split with more branches than this may be opened in part.
 _OPENED_TOGETHER = 4
@@ -37,7 +37,7 @@ def openings(root: Item) -> Iterator[list[Item]]:
         yield group
 
 
-def fold(root: Item, steps: int, words: Words) -> tuple[Item, dict[Item, Item]]:
+def fold(root: Item, steps: int, view: View) -> tuple[Item, dict[Item, Item]]:
     """Return a copy with the first `steps` groups revealed, and what each new fold hides."""
     revealed = {item for group in islice(openings(root), steps) for item in group}
     hidden: dict[Item, Item] = {}
@@ -55,7 +55,7 @@ def fold(root: Item, steps: int, words: Words) -> tuple[Item, dict[Item, Item]]:
             copy.question, copy.folded = "", True
             hidden[copy] = item
         elif rest:
-            copies.append(_pooled(item, rest, words))
+            copies.append(_pooled(item, rest, view))
             hidden[copies[-1]] = replace(
                 copies[-1], question=item.question, folded=False, children=rest, branch=""
             )
@@ -63,13 +63,10 @@ def fold(root: Item, steps: int, words: Words) -> tuple[Item, dict[Item, Item]]:
     return top, hidden
 
 
-def _pooled(parent: Item, items: list[Item], words: Words) -> Item:
-    size = sum(item.size for item in items)
-    spread = None
+def _pooled(parent: Item, items: list[Item], view: View) -> Item:
+    nodes, size, spread = [item.node for item in items], sum(item.size for item in items), None
     if parent.spread:
-        sums = np.tensordot(
-            [item.size for item in items], np.array([item.spread for item in items]), 1
-        )
+        sums = np.tensordot(view.tally.size[nodes], view.tally.spread[nodes], 1)
         spread = (sums / (size or 1)).tolist()
     return Item(
         parent.node,
@@ -80,8 +77,8 @@ def _pooled(parent: Item, items: list[Item], words: Words) -> Item:
         size,
         spread,
         None if parent.training is None else sum(item.training or 0 for item in items),
-        words.more_branches.format(f"{len(items):,}"),
+        view.words.more_branches.format(f"{len(items):,}"),
         marked=any(item.marked for item in items),
         folded=True,
-        pooled=tuple(item.node for item in items),
+        pooled=tuple(nodes),
     )

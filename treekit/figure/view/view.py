@@ -17,7 +17,7 @@ from treekit.figure.view.evidence import Evidence
 from treekit.figure.view.highlight import highlighted
 from treekit.figure.view.items import Item
 from treekit.figure.view.links import linked
-from treekit.figure.view.numbers import count_text as count_text
+from treekit.figure.view.numbers import count_text
 from treekit.figure.view.outcomes import Outcomes
 from treekit.figure.view.tally import tally
 from treekit.figure.view.training import Training

@@ -62,7 +62,8 @@ class Words:
     path_share: str = "That is right for {1} of the {0} like it ({2})."
     # Legend and notes
     thicker: str = "Thicker line = more {}."
-    bars: str = "Bars: actual outcomes. %: share that matches the prediction."
+    bars: str = "Bars: actual outcomes."
+    percents: str = "%: share that matches the prediction."
     dots: str = "Dot: the prediction. Tick: the overall average."
     dots_median: str = "Dot: the prediction. Tick: the overall median."
     dots_alone: str = "Dot: the prediction."
@@ -180,7 +181,8 @@ CHINESE = Words(
     path_stop="{} → 没有符合的分支，取该处的结论：{}。",
     path_share="同类的 {}中，有 {} 个（{}）确实如此。",
     thicker="线越粗，数量越多。",
-    bars="色条：实际结果。%：与预测一致的比例。",
+    bars="色条：实际结果。",
+    percents="%：与预测一致的比例。",
     dots="圆点：预测值。竖线：总体平均值。",
     dots_median="圆点：预测值。竖线：总体中位数。",
     dots_alone="圆点：预测值。",
