@@ -13,6 +13,7 @@ from treekit.edit.conditions import node_reaches
 from treekit.edit.pooling import pooled_columns
 from treekit.edit.pruning import as_leaves
 from treekit.edit.recount import class_criterion, class_impurity
+from treekit.errors import TreekitError
 from treekit.model.builder import branch_columns
 from treekit.model.columns import COLUMNS, as_column
 from treekit.model.intervals import TOP, Cut
@@ -41,7 +42,16 @@ class _Part:
 @collection_paused()
 def simplify(tree: Tree) -> Tree:
     """Drop what nothing reaches, join splits on one feature, and merge leaves that agree."""
+    if tree.goal:
+        raise TreekitError("this tree weighs decisions, and has no answers to merge. Use rollback.")
     check_walkable(tree)
+    simple = _simplified(tree)
+    # Two splits on one feature meet where a split between them has gone.
+    repeats = (simple.feature[1:] == simple.feature[simple.parent[1:]]).any()
+    return _simplified(simple) if repeats and simple.node_count < tree.node_count else simple
+
+
+def _simplified(tree: Tree) -> Tree:
     # A surrogate can send any value down any branch, and knows the branches by their places.
     is_fixed = tree.has("surrogates").any()
     parts = _joined(tree, is_fixed=bool(is_fixed))

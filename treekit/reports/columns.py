@@ -22,7 +22,7 @@ _JOINT = re.compile("(?<=[_/\xa0])(?=[^_/])")
 
 def unbroken(text: str) -> str:
     """Keep a comparison on one line."""
-    return _SIGN.sub("\xa0\\1\xa0", text)
+    return _SIGN.sub(lambda found: f"\xa0{found[1]}\xa0", text)
 
 
 def breakable(text: str, room: float, size: float, *, bold: bool = False) -> str:
@@ -61,13 +61,13 @@ def is_tall(row: Sequence[str]) -> bool:
 def fitted(table: Table, room: float) -> tuple[Grid, list[float]]:
     """Return a table's text, ready to be wrapped, and the widths of its columns."""
     widths, (header, rows, right) = column_widths(table, room), table.grid
-    rooms = [width - 2 * PADDING for width in widths]
-
-    def cells(row: Sequence[str], bold: bool = False) -> list[str]:
-        pairs = zip(row, rooms, strict=True)
-        return [breakable(unbroken(text), own, TYPE_SIZE, bold=bold) for text, own in pairs]
-
-    return Grid(cells(header, True), list(map(cells, rows)), right), widths
+    headings, columns = [], []
+    for heading, texts, width in zip(header, zip(*rows, strict=True), widths, strict=True):
+        inner = width - 2 * PADDING
+        headings.append(breakable(unbroken(heading), inner, TYPE_SIZE, bold=True))
+        ready = {text: breakable(unbroken(text), inner, TYPE_SIZE) for text in set(texts)}
+        columns.append(map(ready.__getitem__, texts))
+    return Grid(headings, list(zip(*columns, strict=True)), right), widths
 
 
 def column_widths(table: Table, room: float) -> list[float]:

@@ -26,7 +26,8 @@ def escaped(text: str) -> str:
 
 def table(grid: Grid) -> str:
     """Return a pipe table."""
-    rows = [list(map(escaped, row)) for row in grid.rows]
+    ready = {text: escaped(text) for text in set().union(*grid.rows)}
+    rows = [list(map(ready.__getitem__, row)) for row in grid.rows]
     header = list(map(escaped, grid.header))
     first, *others = Grid(header, rows, grid.right).padded()
     lines = [

@@ -1,20 +1,23 @@
 """A report as PDF, typeset by Typst. Users' text goes in as JSON data, never as source."""
 
 import json
+import re
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import matplotlib
 import typst
+from matplotlib.font_manager import findfont
 
-from treekit.figure.fonts import LATIN_FAMILIES, cjk_font_path
+from treekit.figure.fonts import LATIN_FAMILIES, cjk_font_path, font_properties
 from treekit.figure.options import PAGES
 from treekit.files import write_whole
 from treekit.reports import columns
 from treekit.reports.content import Content, Section, Table
 
 _SIZES = ("TITLE_SIZE", "TEXT_SIZE", "TYPE_SIZE", "PADDING", "BAR")
+_BEYOND_LATIN = re.compile("[^\0-\u024f\u2000-\u22ff]")
 
 
 def write(content: Content) -> bytes:
@@ -38,10 +41,15 @@ def write(content: Content) -> bytes:
         "figure.pdf": content.picture or b"",
     }
     fonts = [Path(cjk_font_path()).parent, Path(matplotlib.get_data_path(), "fonts", "ttf")]
+    fonts.append(Path(findfont(font_properties(columns.TEXT_SIZE, False))).parent)
+    # Looking through all of the system's fonts takes longer than typesetting a short report.
+    is_latin = not _BEYOND_LATIN.search("".join(content.texts))
     with TemporaryDirectory() as folder:
         for name, data in project.items():
             write_whole(Path(folder, name), data)
-        return typst.compile(Path(folder, "main.typ"), font_paths=fonts)
+        return typst.compile(
+            Path(folder, "main.typ"), font_paths=fonts, ignore_system_fonts=is_latin
+        )
 
 
 def _section(section: Section, room: float) -> dict[str, object]:

@@ -48,7 +48,7 @@ class Phrases(NamedTuple):
     corner: str = "Actual ↓ Predicted →"
     total: str = "Total"
     right: str = "Right"
-    mistaken_for: str = "Most often taken for"
+    mistaken_for: str = "Most often taken for (times)"
     # Importances
     feature: str = "Feature"
     importance: str = "Importance"
@@ -140,7 +140,7 @@ PHRASES = {
         corner="实际 ↓ 预测 →",
         total="合计",
         right="正确率",
-        mistaken_for="最常误判为",
+        mistaken_for="最常误判为（次数）",
         feature="特征",
         importance="重要性",
         decision="决策点",
