@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ ORDERS = {
     "greaterThan": operator.gt,
     "greaterOrEqual": operator.ge,
 }
+_LARGEST_EXPONENT = math.log(sys.float_info.max)
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 #: Each of these is monotone on either side of 0.
 _CURVES: dict[str, Callable[[float], float]] = {
@@ -23,6 +25,7 @@ _CURVES: dict[str, Callable[[float], float]] = {
     "ln": lambda x: math.log(x) if x else -math.inf,
     "log10": lambda x: math.log10(x) if x else -math.inf,
     "ln1p": lambda x: math.log1p(x) if x != -1 else -math.inf,
+    "exp": lambda x: math.exp(x) if x <= _LARGEST_EXPONENT else math.inf,
     "sqrt": math.sqrt,
     "floor": lambda x: x if math.isinf(x) else math.floor(x),
     "ceil": lambda x: x if math.isinf(x) else math.ceil(x),
@@ -151,6 +154,11 @@ def _comparison(name: str, parts: Sequence[Field]) -> Field:
     return derive(parts, "boolean", compute, _meeting(name, parts))
 
 
+def _threshold(name: str, parts: Sequence[Field]) -> Field:
+    compute = on_numbers(lambda value, limit: int(value > limit), parts)
+    return derive(parts, _common_type(parts), compute, _meeting(name, parts))
+
+
 def _presence(name: str, parts: Sequence[Field]) -> Field:
     inner, wanted = parts[0].compute, name == "isMissing"
     return derive(parts, "boolean", lambda raw: (inner(raw) is None) == wanted)
@@ -195,6 +203,7 @@ _FUNCTIONS: dict[str, tuple[Callable[[str, Sequence[Field]], Field], int, float]
     **dict.fromkeys(("isMissing", "isNotMissing"), (_presence, 1, 1)),
     **dict.fromkeys(("and", "or"), (_logic, 2, math.inf)),
     "not": (_logic, 1, 1),
+    "threshold": (_threshold, 2, 2),
     "pow": (_power, 2, 2),
     "if": (_conditional, 2, 3),
 }
