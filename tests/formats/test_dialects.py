@@ -26,6 +26,17 @@ from tests.trees import FISH, WEATHER
         ({"a = 2": ["low", "high"]}, {}),
         ({"a": {"=2": "low", "!=2": "high"}}, {}),
         ({"Entropy=": 0.9, "a": {"<= 2": "low", "> 2": "high"}}, {}),
+        ({"tree": {"idx": "a", "value": 2, "left": "low", "right": "high"}}, {}),
+        ({"a": {"threshold": 3, "left": "low", "right": "high"}}, {"left": "<"}),
+        ({"attribute": "a", "gain": 1.0, "branches": {2: "low", 3: "high"}}, {}),
+        (
+            {
+                "feature": "a",
+                "label": "low",
+                "children": {2: {"feature": None, "label": "low", "children": {}}, 3: "high"},
+            },
+            {},
+        ),
         ({"spInd": "a", "spVal": 2, "left": "high", "right": "low"}, {}),
         ({"index": "a", "value": 3, "left": "low", "right": "high", "groups": [1]}, {"left": "<"}),
         (
@@ -79,6 +90,7 @@ from tests.trees import FISH, WEATHER
 def test_each_way_of_writing_a_split(source, options):
     tree = tk.load(source, **options)
     assert [tk.classify(source, {"a": value}, **options) for value in (2, 3)] == ["low", "high"]
+    assert (tk.depth(source, **options), tk.leaf_count(source, **options)) == (1, 2)
     assert tree.predict({"a": [2, 3]}).tolist() == ["low", "high"]
     assert (
         tree
@@ -117,6 +129,30 @@ def test_what_cannot_be_evaluated_is_still_measured_and_drawn(text):
     for function in (lambda: tree.classify([0], unknown="majority"), lambda: tk.to_sklearn(tree)):
         with pytest.raises(tk.TreekitError, match="not classified with"):
             function()
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        {"id": 0, "label": "sky", "children": [{"id": 1, "label": "sail"}]},
+        {"feature": "wind", "threshold": 12, "class": "sail", "yes": "sail", "no": "stay in"},
+        {"feature": "wind", "threshold": 12, "class": "sail", "low": "sail", "high": "stay in"},
+        {"feature": "wind", "threshold": 12, "class": "sail", "children": ["sail", "stay in"]},
+        {"wind": {"threshold": 12, "<=": "sail", ">": "stay in"}},
+        {"question": "Windy?", "yes": {"question": "Dry?", "yes": 1, "no": 0}, "no": 0},
+    ],
+)
+def test_a_split_in_an_unknown_form_is_refused(node):
+    for work in (tk.depth, tk.load, lambda source: tk.classify(source, {"wind": 20})):
+        with pytest.raises(tk.TreekitError, match="seems to have branches"):
+            work(node)
+
+
+def test_features_and_categories_may_be_called_like_the_parts_of_a_split():
+    tree = tk.load(
+        {"children": {0: {"side": {"left": 1, "right": 2, "cut": "x"}}, 1: 3}, "gain": 0.2}
+    )
+    assert (tree.feature_names, tree.leaf_count) == (("children", "side"), 4)
 
 
 def test_printed_numpy_scalars_and_python_2_text():

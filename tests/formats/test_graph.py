@@ -139,3 +139,12 @@ def test_graphml_with_defaults_and_an_editors_labels():
 def test_faulty_graphml(old, new, words):
     with pytest.raises(tk.TreekitError, match=words):
         tk.loads(DRAWN.replace(old, new))
+
+
+@pytest.mark.parametrize("answers", [(1, 2), (0.5, -2.25), (True, "maybe")])
+def test_answers_that_an_editor_has_turned_to_text(answers):
+    tree = tk.load({"wind": dict(zip(("weak", "strong"), answers, strict=True))})
+    graph = tk.to_networkx(tree)
+    for _, attributes in graph.nodes(data=True):
+        attributes["label"] = str(attributes["label"])
+    assert tk.load(graph) == tree

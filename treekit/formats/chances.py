@@ -53,15 +53,20 @@ def whole_chance(name: str | None, given: Sequence[float | None]) -> list[float]
     [0.7, 0.15, 0.15]
     """
     known = [number for number in given if number is not None]
-    of = f"of {show(name)}" if name else "of the chance node"
     if outside := [number for number in known if not 0 <= number <= 1]:
         raise TreekitError(
-            f"a probability {of} is {outside[0]:.12g}. Give each from 0 to 1, such as 0.4."
+            f"a probability {_of(name)} is {outside[0]:.12g}. Give each from 0 to 1, such as 0.4."
         )
     total, unknown = math.fsum(known), len(given) - len(known)
     if total - 1 >= _TOLERANCE or (not unknown and 1 - total >= _TOLERANCE):
-        raise TreekitError(f"the probabilities {of} add up to {total:.12g}, not 1. Correct them.")
+        raise TreekitError(
+            f"the probabilities {_of(name)} add up to {total:.12g}, not 1. Correct them."
+        )
     if not unknown:
         return known
     rest = float(max(1 - sum(Fraction(repr(number)) for number in known), Fraction()) / unknown)
     return [rest if number is None else number for number in given]
+
+
+def _of(name: str | None) -> str:
+    return f"of {show(name)}" if name else "of the chance node"

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 #: Targets other than a child: the sample gets the split's own answer, or it gets none.
 STAY, NO_ANSWER = -1, -2
-_NUMERIC, _ABOVE = Kind.NUMERIC, Branch(TOP)
+_NUMERIC, _ABOVE, _GAPS = Kind.NUMERIC, Branch(TOP), Branch(missing=True)
 
 
 class Surrogate(NamedTuple):
@@ -91,9 +91,9 @@ def surrogate_fault(tree: Tree, node: int) -> str | None:
 
 def _is_threshold(kind: Kind, branches: Sequence[Branch]) -> bool:
     """Recognise what nearly all surrogates are, at a tenth of the cost."""
-    if kind != _NUMERIC or len(branches) != 2:
+    if kind != _NUMERIC or len(branches) < 2 or branches[2:] not in ((), (_GAPS,)):
         return False
-    low, high = branches if branches[1] == _ABOVE else branches[::-1]
+    low, high = branches[:2] if branches[1] == _ABOVE else branches[1::-1]
     return high == _ABOVE and low[1:] == _ABOVE[1:] and low.upper not in (None, TOP)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
-from treekit.formats.dicts.two_way import sides_of
+from treekit.formats.dicts.named_parts import sides_of, wraps_split
 from treekit.model.parts import Size
 
 _ANSWERS = frozenset({str, int, float, bool})
@@ -46,7 +46,8 @@ def _branches(node: dict[Any, Any]) -> Any:
 def _children_like(root: dict[Any, Any]) -> Callable[[dict[Any, Any]], Any] | None:
     """Return a function that gives the children of a split like the root, and None for others."""
     if len(root) == 1:
-        return _branches
+        (inner,) = root.values()
+        return None if type(inner) is dict and wraps_split(inner) else _branches
     if (sides := sides_of(root)) is None:
         return None
     keys, children = root.keys(), itemgetter(*sides)

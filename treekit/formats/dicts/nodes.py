@@ -7,8 +7,8 @@ import numpy as np
 
 from treekit.errors import TreekitError, listing, show
 from treekit.formats.dicts.d3 import read_d3
-from treekit.formats.dicts.two_way import TwoWayReader
-from treekit.formats.dicts.vocabularies import NO, YES, plain_key
+from treekit.formats.dicts.named_parts import PartsReader, wraps_split
+from treekit.formats.dicts.vocabularies import KEYS, NO, YES, plain_key
 from treekit.formats.options import ReadOptions
 from treekit.formats.plain_keys import quick_keys
 from treekit.formats.questions import parse_condition, two_way
@@ -18,6 +18,7 @@ from treekit.model.values import plain
 
 _PLAIN = (str, int, float, bool, list, tuple, np.ndarray, np.generic, type(None))
 _LABELS = (str, int, bool)
+_SIDE_KEYS = frozenset((*KEYS["left"], *KEYS["right"]))
 _SIGNS = frozenset("<>=!≤≥")
 
 
@@ -26,7 +27,7 @@ class NodeReader:
 
     def __init__(self, options: ReadOptions) -> None:
         self._ignore = frozenset(options.ignore)
-        self._two_way = TwoWayReader(options)
+        self._parts = PartsReader(options)
         self._has_keys = options.keys is not None
         self._leaves: dict[type, dict[Any, Step]] = {kind: {} for kind in _LABELS}
 
@@ -52,7 +53,7 @@ class NodeReader:
         if isinstance(node, _PLAIN) or not (self._has_keys or isinstance(node, Mapping)):
             return Step(None, (), node)
         if self._has_keys:
-            return self._two_way.read_named(node)
+            return self._parts.read_named(node)
         node = self._kept(node)
         if not node:
             raise TreekitError(
@@ -68,11 +69,11 @@ class NodeReader:
                 and (asked := parse_condition(str(key)))
             ):
                 return Step(two_way(asked), value, keys=([key, 0], [key, 1]))
-        if step := read_d3(node) or self._two_way.read(node):
+        if step := read_d3(node) or self._parts.read(node):
             return step
         # Beside the one key that has branches, plain values can only be notes.
         features = [key for key, value in node.items() if isinstance(value, Mapping)]
-        if len(features) == 1 and plain_key(features[0]) not in self._two_way.side_keys:
+        if len(features) == 1 and plain_key(features[0]) not in _SIDE_KEYS:
             return self._id3(features[0], node[features[0]])
         cause = (
             f"has {len(features)} features at one node" if len(features) > 1 else "has no branches"
@@ -97,6 +98,8 @@ class NodeReader:
             raise TreekitError(
                 f"the feature {show(feature)} has no branches. Give it at least one branch."
             )
+        if wraps_split(kept) and (step := self._parts.read_under(feature, kept)):
+            return step
         keys, name = list(kept), as_feature(feature)
         split = _yes_or_no(name, keys)
         if split is None:

@@ -1,4 +1,4 @@
-"""The words that authors use for the parts of a two-way split. Keys match in any letter case."""
+"""The words that authors use for the parts of a split. Keys match in any letter case."""
 
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ ROLES = {
     ),
     "left": "left leftchild lefttree leftbranch leftnode leftsubtree",
     "right": "right rightchild righttree rightbranch rightnode rightsubtree",
+    "branches": "children branches",
     "answer": (
         "prediction predict predictedclass leafvalue label class classlabel result output "
         "leaf value val"

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError, check_choice, located, show
 from treekit.formats.dicts.decisions import write_analysis
-from treekit.formats.dicts.two_way import SIDES
+from treekit.formats.dicts.named_parts import SIDES
 from treekit.formats.plain_keys import plain_keys, thresholds
 from treekit.model.codes import without_codes
 from treekit.model.float32 import exact_bounds

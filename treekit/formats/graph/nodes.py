@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from treekit.errors import TreekitError, check_choice, listing, show
@@ -14,7 +15,7 @@ from treekit.model.builder import Step, as_answer, as_feature
 from treekit.model.header import Header
 from treekit.model.keys import read_conditions
 from treekit.model.parts import Branch, Kind, Split
-from treekit.model.values import as_category, as_label
+from treekit.model.values import Label, as_category, as_label, spelled_number
 
 _SPLITS: dict[str, Kind] = {kind.name.lower(): kind for kind in Kind if kind != Kind.LEAF}
 _ANALYSIS = (Kind.DECISION, Kind.CHANCE)
@@ -89,8 +90,20 @@ class NodeReader:
     def _answer(self, value: Any) -> Any:
         if value is None:
             return None
-        several = self.header and len(self.header.outputs) > 1
-        return as_answer(listed(value) if several else value)
+        if self.header and len(self.header.outputs) > 1:
+            return as_answer(listed(value))
+        if self.header and type(value) is str:  # Editors and some writers turn all labels to text.
+            if self.header.classes:
+                return as_answer(self._classes.get(value, value))
+            if type(amount := spelled_number(value)) in (int, float):
+                return as_answer(amount)
+        return as_answer(value)
+
+    @cached_property
+    def _classes(self) -> dict[str, Label]:
+        """The class that each text spells. One that is text itself comes first."""
+        classes = self.header.classes if self.header else ()
+        return {str(own): own for own in sorted(classes, key=lambda own: isinstance(own, str))}
 
 
 def _is_analysis(kind: Any) -> bool:

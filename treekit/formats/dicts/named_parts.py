@@ -1,6 +1,7 @@
 """Nodes whose keys name the parts of a split: CART dicts, and the user's own dicts or objects."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sized
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +16,9 @@ from treekit.model.values import as_label, plain
 
 SIDES = ("left", "right")
 _USER_ROLES = ("feature", "threshold", *SIDES, "branches", "answer")
+_TELLING = frozenset({"left", "left_child", "threshold"})
 _ABSENT = object()
+_YES_OR_NO = re.compile("(if)?(yes|no|true|false)(branch|child|node)?")
 
 
 @lru_cache(maxsize=256)
@@ -39,10 +42,21 @@ def sides_of(node: Mapping[Any, Any]) -> list[Any] | None:
     return [roles[side] for side in SIDES] if is_whole else None
 
 
-class TwoWayReader:
-    """Reads such nodes, by the table of vocabularies or by the user's `keys`."""
+def wraps_split(branches: Mapping[Any, Any]) -> bool:
+    """Tell whether what seem to be an ID3 node's branches are the parts of a split."""
+    return len(branches) > 2 and not _TELLING.isdisjoint(branches) and _has_threshold(branches)
 
-    side_keys = frozenset((*KEYS["left"], *KEYS["right"]))
+
+def _has_threshold(node: Mapping[Any, Any]) -> bool:
+    """Tell whether a dict has a number under a key that can only mean a threshold."""
+    roles = _roles(tuple(node))[0]
+    if "threshold" not in roles or type(plain(node[roles["threshold"]])) not in (int, float):
+        return False
+    return "left" in roles or plain_key(roles["threshold"]) not in (*KEYS["answer"], "cut")
+
+
+class PartsReader:
+    """Reads such nodes, by the table of vocabularies or by the user's `keys`."""
 
     def __init__(self, options: ReadOptions) -> None:
         if options.left is not None:
@@ -59,19 +73,28 @@ class TwoWayReader:
         """Read a node by the table, or return None if it has none of the table's keys."""
         roles, unknown, agreed = _roles(tuple(node))
         parts = {role: node[key] for role, key in roles.items()}
-        if parts.get("left") is None and parts.get("right") is None:
-            return _wrapped_leaf(node, parts)
-        if lacking := [role for role in ("feature", "threshold", *SIDES) if role not in parts]:
-            raise TreekitError(
-                f"the split lacks {listing(lacking)}; it has {listing(node)}. Add what "
-                "it lacks, or name its parts in keys."
-            )
-        if unknown:
-            raise TreekitError(
-                f"the split has the further keys {listing(unknown)}. If they do not change its "
-                "answers, name them in ignore."
-            )
-        return self._split(parts, roles, agreed)
+        if parts.get("left") is not None or parts.get("right") is not None:
+            if lacking := [role for role in ("feature", "threshold", *SIDES) if role not in parts]:
+                raise TreekitError(
+                    f"the split lacks {listing(lacking)}; it has {listing(node)}. Add what "
+                    "it lacks, or name its parts in keys."
+                )
+            _refuse_further(unknown + [roles.get("branches")] * _is_filled(parts.get("branches")))
+            return self._split(parts, roles, agreed)
+        if _asks(parts) and isinstance(parts.get("branches"), Mapping) and parts["branches"]:
+            unused = [
+                roles[role] for role in ("threshold", "missing") if parts.get(role) is not None
+            ]
+            _refuse_further(unknown + unused)
+            return _multiway(parts, roles)
+        _refuse_unknown_branches(node, parts, unknown)
+        return _wrapped_leaf(node, parts)
+
+    def read_under(self, key: Any, node: Mapping[Any, Any]) -> Step | None:
+        """Read a split that is wrapped in a key such as "tree", or in the name of its feature."""
+        whole = node if "feature" in _roles(tuple(node))[0] else {"feature": key, **node}
+        step = self.read(whole)
+        return step and step._replace(keys=[[key, *own] for own in step.keys])
 
     def read_named(self, node: Any) -> Step:
         """Read a dict or an object by the user's keys."""
@@ -102,15 +125,7 @@ class TwoWayReader:
             return Step(None, (), parts["answer"])
         if not branches:
             return self._split(parts, self._keys, None)
-        if not isinstance(branches, Mapping):
-            raise TreekitError(
-                f"the branches are {show(branches)}. They must map values to subtrees."
-            )
-        kind, parsed = read_keys(list(branches))
-        keys = [[self._keys["branches"], key] for key in branches]
-        return Step(
-            Split(kind, as_feature(parts["feature"]), parsed), list(branches.values()), keys=keys
-        )
+        return _multiway(parts, self._keys)
 
     def _split(self, parts: dict[str, Any], keys: Mapping[str, Any], agreed: str | None) -> Step:
         value, sign = plain(parts["threshold"]), self._left or agreed
@@ -135,9 +150,64 @@ class TwoWayReader:
         return Step(split, (parts["left"], parts["right"]), keys=([keys["left"]], [keys["right"]]))
 
 
+def _multiway(parts: dict[str, Any], keys: Mapping[str, Any]) -> Step:
+    if not isinstance(branches := parts["branches"], Mapping):
+        raise TreekitError(f"the branches are {show(branches)}. They must map values to subtrees.")
+    kind, parsed = read_keys(list(branches))
+    return Step(
+        Split(kind, as_feature(parts["feature"]), parsed),
+        list(branches.values()),
+        keys=[[keys["branches"], key] for key in branches],
+    )
+
+
+def _asks(parts: dict[str, Any]) -> bool:
+    """Tell whether a node names a feature. In a leaf, authors put None or a negative number."""
+    feature = plain(parts.get("feature"))
+    return (
+        feature >= 0
+        if type(feature) is int
+        else isinstance(feature, str) and feature not in ("", "undefined")
+    )
+
+
+def _refuse_further(keys: list[Any]) -> None:
+    if keys:
+        raise TreekitError(
+            f"the split has the further keys {listing(keys)}. If they do not change its "
+            "answers, name them in ignore."
+        )
+
+
+def _refuse_unknown_branches(
+    node: Mapping[Any, Any], parts: dict[str, Any], unknown: list[Any]
+) -> None:
+    """Keep a split in an unknown form from passing for a leaf, or for an ID3 node with notes."""
+
+    def is_branch(key: Any, value: Any) -> bool:
+        if isinstance(value, list | tuple) and any(isinstance(each, Mapping) for each in value):
+            return True
+        if _YES_OR_NO.fullmatch(str(plain_key(key))):
+            return isinstance(value, Mapping) or (_asks(parts) and value is not None)
+        if plain_key(key) in KEYS["branches"]:
+            return _asks(parts) and _is_filled(value)
+        return _asks(parts) and key in unknown and value is not None and _has_threshold(node)
+
+    if found := [key for key, value in node.items() if is_branch(key, value)]:
+        raise TreekitError(
+            f"the node seems to have branches, under {listing(found)}, in a form that "
+            "is not known. "
+            "Name its parts in keys or, if those are no branches, name them in ignore."
+        )
+
+
+def _is_filled(value: Any) -> bool:
+    return isinstance(value, Sized) and len(value) > 0
+
+
 def _wrapped_leaf(node: Mapping[Any, Any], parts: dict[str, Any]) -> Step | None:
     """Read a leaf such as {"class": "yes", "samples": 12}."""
-    if any(isinstance(value, Mapping) for value in node.values()):
+    if any(isinstance(value, Mapping) and value for value in node.values()):
         return None
     own = {plain_key(key): key for key in node}
     # Beside a named answer, "value" is scikit-learn's word for the counts, and "leaf" a flag.
