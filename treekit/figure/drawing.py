@@ -19,7 +19,6 @@ from treekit.figure.paint.raster import choose_dpi
 from treekit.figure.scene import Scene
 from treekit.figure.view import captions
 from treekit.figure.view.view import View
-from treekit.figure.view.wording import visible
 from treekit.files import FilePath, write_whole
 
 if TYPE_CHECKING:
@@ -49,7 +48,6 @@ class Drawing:
     def __init__(self, view: View) -> None:
         self.view = view
         self._page = view.options.room
-        self._title = visible(view.options.title or view.words.figure)
 
     @collection_paused()
     def scenes(self, ruler: Ruler | None = None) -> list[Scene]:
@@ -79,7 +77,7 @@ class Drawing:
     @collection_paused()
     def _svg(self, page: Page | None) -> str:
         scene, description = self._single(portable_ruler(), page)
-        return svg.paint(scene, self.view, self._title, description)
+        return svg.paint(scene, self.view, description)
 
     def to_html(self, *, fragment: bool = False) -> str:
         """Return an interactive page that makes no requests, or a `fragment` for a page of yours.
@@ -96,15 +94,15 @@ class Drawing:
         else:
             if options.max_depth is not None:  # The reader may open what is deeper.
                 view = View(view.tree, replace(options, max_depth=None))
-            heading = Markup("<h1>{}</h1>\n").format(self._title) * (not fragment)
+            heading = Markup("<h1>{}</h1>\n").format(self.view.name) * (not fragment)
             body = heading + widget(view, options.max_depth)
-        return str(body) if fragment else document(view, body, self._title)
+        return str(body) if fragment else document(view, body, self.view.name)
 
     def interactive(self, height: int = 760) -> Framed:
         """Return the interactive page as something that shows in a notebook."""
         from treekit.figure.web.page import Framed
 
-        return Framed(self.to_html(), self._title, height)
+        return Framed(self.to_html(), self.view.name, height)
 
     def to_mermaid(self) -> str:
         """Return the same words and colours as a Mermaid flowchart, for a Markdown page."""
@@ -171,10 +169,10 @@ class Drawing:
         from treekit.figure.paint import canvas
 
         if kind == "pdf":
-            return canvas.pdf(self.scenes(matplotlib_ruler()), self.view, self._title)
+            return canvas.pdf(self.scenes(matplotlib_ruler()), self.view)
         scene, _ = self._single(matplotlib_ruler(hinted=self.view.is_classic), self._page)
         if kind == "svg":
-            return canvas.svg(scene, self.view, self._title)
+            return canvas.svg(scene, self.view)
         return canvas.png(
             scene, self.view, choose_dpi(scene.width * scene.scale, scene.height * scene.scale, dpi)
         )
@@ -201,7 +199,7 @@ class Drawing:
             and self.view.options.max_depth is None
         )
         if self.view.options.paginate:
-            return svg.paint(self.scenes()[0], self.view, self._title, self.view.words.figure)
+            return svg.paint(self.scenes()[0], self.view, self.view.name)
         return self._svg(self._page or (Page(720, 900) if large else None))
 
     def __repr__(self) -> str:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from treekit.figure.layout.bands import stack_bands
+from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.questions import Questions
-from treekit.figure.layout.sheet import Block, Sheet
+from treekit.figure.layout.sheet import Sheet
 from treekit.figure.layout.table import Table
 from treekit.figure.scene import Scene
 from treekit.figure.view.items import Item, preorder
@@ -64,8 +65,8 @@ class _Across:
         needs[0] = 0
         # With room to spare a level's boxes line up; without, only those with one parent do.
         groups = np.array(levels) if roomy else parents + 1
-        widths = group_maxima(groups, self._widths) if roomy else self._widths
-        rights = (group_maxima(groups, needs * asks) + widths).tolist()
+        widths = _group_maxima(groups, self._widths) if roomy else self._widths
+        rights = (_group_maxima(groups, needs * asks) + widths).tolist()
         boxes = asks.nonzero()[0][1:]
         for at, parent in zip(boxes.tolist(), parents[boxes].tolist(), strict=True):
             rights[at] += rights[parent]
@@ -112,7 +113,7 @@ class _Across:
         sheet.add_branches(scene, self._items, "MLCL", points, self._strokes)
 
 
-def group_maxima(groups: Any, values: Any) -> Any:
+def _group_maxima(groups: Any, values: Any) -> Any:
     """Return for each value the largest in its group."""
     maxima = np.zeros(groups.max() + 1)
     np.maximum.at(maxima, groups, values)

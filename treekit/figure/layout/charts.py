@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.marks import add_patches
-from treekit.figure.layout.sheet import SMALL, Block, Sheet
+from treekit.figure.layout.sheet import SMALL, Sheet
 from treekit.figure.layout.typesetting import Paragraph
 from treekit.figure.scene import LEADING, Line, Scene
 from treekit.figure.view.charts import CategoryChart, NumberChart, chart
@@ -15,7 +16,7 @@ _DOT = 2.2
 
 def chart_block(sheet: Sheet, item: Item) -> Block | None:
     """Measure the chart of a question, if it has one."""
-    found = chart(sheet.view, item) if sheet.charts else None
+    found = chart(sheet.view, item)
     if found is None:
         return None
     width, height = (96.0, 34.0) if sheet.density.roomy else (54.0, 20.0)

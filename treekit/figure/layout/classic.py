@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.columns import Column
-from treekit.figure.layout.down import centres_from_left, level_maxima
-from treekit.figure.layout.sheet import Block, Sheet
+from treekit.figure.layout.sheet import Sheet
+from treekit.figure.layout.tidy import centres_from_left, level_maxima
 from treekit.figure.layout.typesetting import Paragraph
 from treekit.figure.scene import CALLOUT_PAD, Box, Callout, Line, Scene
 from treekit.figure.view.items import Item, preorder

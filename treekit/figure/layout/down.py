@@ -4,30 +4,13 @@ from itertools import accumulate
 
 import numpy as np
 
+from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.cards import Cards
 from treekit.figure.layout.questions import Questions
-from treekit.figure.layout.sheet import Block, Sheet
-from treekit.figure.layout.tidy import tidy
+from treekit.figure.layout.sheet import Sheet
+from treekit.figure.layout.tidy import centres_from_left, level_maxima
 from treekit.figure.scene import Scene
 from treekit.figure.view.items import Item, preorder
-
-
-def centres_from_left(
-    parents: list[int], widths: list[float], gap: float
-) -> tuple[list[float], float]:
-    """Return each box's centre measured from the left edge, and the total width."""
-    centres = tidy(parents, widths, gap)
-    left = min(centre - width / 2 for centre, width in zip(centres, widths, strict=True))
-    right = max(centre + width / 2 for centre, width in zip(centres, widths, strict=True))
-    return [centre - left for centre in centres], right - left
-
-
-def level_maxima(levels: list[int], values: list[float]) -> list[float]:
-    """Return the largest value on each level."""
-    maxima = [0.0] * (max(levels) + 1)
-    for level, value in zip(levels, values, strict=True):
-        maxima[level] = max(maxima[level], value)
-    return maxima
 
 
 def down(sheet: Sheet, root: Item) -> Block:

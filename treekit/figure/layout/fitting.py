@@ -8,12 +8,13 @@ from typing import NamedTuple
 from treekit.errors import TreekitError
 from treekit.figure.fonts import Ruler
 from treekit.figure.layout.across import across
+from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.classic import classic
 from treekit.figure.layout.decisions import decisions
 from treekit.figure.layout.down import down
 from treekit.figure.layout.frame import MARGIN, framed
 from treekit.figure.layout.outline import ROW, outline, outline_sheet
-from treekit.figure.layout.sheet import COMPACT, ROOMY, Block, Density, Sheet
+from treekit.figure.layout.sheet import COMPACT, ROOMY, Density, Sheet
 from treekit.figure.limits import check_size
 from treekit.figure.options import Page
 from treekit.figure.scene import Scene
@@ -66,10 +67,10 @@ def as_tree(
     charts: bool = True,
 ) -> Block:
     """Measure a figure of boxes and lines."""
-    sheet, words = Sheet(view, ruler, density, charts=charts), view.words
-    layout, start = (down, words.start_top) if view.options.top_down else (across, words.start_left)
+    sheet = Sheet(view, ruler, density, charts=charts)
+    layout = down if view.options.top_down else across
     body = (decisions if view.analysis else classic if view.is_classic else layout)(sheet, root)
-    return framed(sheet, root, body, start, room.width if room else None)
+    return framed(sheet, root, body, view.start, room.width if room else None)
 
 
 def as_outline(view: View, ruler: Ruler, root: Item, room: Room) -> Block:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from treekit.figure.fonts import Ruler
-from treekit.figure.layout.sheet import COMPACT, SMALL, Block, Sheet
+from treekit.figure.layout.blocks import Block
+from treekit.figure.layout.sheet import COMPACT, SMALL, Sheet
 from treekit.figure.layout.table import Table
 from treekit.figure.layout.typesetting import Paragraph
 from treekit.figure.scene import Line, Scene

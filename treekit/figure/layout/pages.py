@@ -6,6 +6,7 @@ from functools import partial
 
 from treekit.errors import TreekitError
 from treekit.figure.fonts import Ruler
+from treekit.figure.layout.blocks import Block, stacked, text_block
 from treekit.figure.layout.decisions import decisions
 from treekit.figure.layout.fitting import (
     Fitted,
@@ -14,9 +15,10 @@ from treekit.figure.layout.fitting import (
     as_tree,
     fold_to_fit,
 )
-from treekit.figure.layout.frame import MARGIN, legend, notes, stacked, text_block
+from treekit.figure.layout.frame import MARGIN, notes
+from treekit.figure.layout.legend import legend
 from treekit.figure.layout.outline import outline, outline_sheet
-from treekit.figure.layout.sheet import COMPACT, SMALL, Block
+from treekit.figure.layout.sheet import COMPACT, SMALL
 from treekit.figure.options import Page
 from treekit.figure.scene import Scene
 from treekit.figure.view.items import Item, preorder

@@ -1,6 +1,6 @@
 """What every layout works with: a view, a size of type, and a typesetter."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -37,14 +37,6 @@ class Density(NamedTuple):
 
 ROOMY = Density(9, 9, 9.5, 30, 13, 38, 4, 70, 9, True)
 COMPACT = Density(8, 8, 8, 22, 7, 24, 2.5, 44, 5, False)
-
-
-class Block(NamedTuple):
-    """Something measured, and the function that adds it to a scene at a top left corner."""
-
-    width: float
-    height: float
-    place: Callable[[Scene, float, float], None]
 
 
 class Cells(NamedTuple):

@@ -50,6 +50,24 @@ def tidy(parents: Sequence[int], widths: Sequence[float], gap: float) -> list[fl
     return offsets
 
 
+def centres_from_left(
+    parents: list[int], widths: list[float], gap: float
+) -> tuple[list[float], float]:
+    """Return each box's centre measured from the left edge, and the total width."""
+    centres = tidy(parents, widths, gap)
+    left = min(centre - width / 2 for centre, width in zip(centres, widths, strict=True))
+    right = max(centre + width / 2 for centre, width in zip(centres, widths, strict=True))
+    return [centre - left for centre in centres], right - left
+
+
+def level_maxima(levels: list[int], values: list[float]) -> list[float]:
+    """Return the largest value on each level."""
+    maxima = [0.0] * (max(levels) + 1)
+    for level, value in zip(levels, values, strict=True):
+        maxima[level] = max(maxima[level], value)
+    return maxima
+
+
 def _pack(near: Sequence[_Contour], far: Sequence[_Contour], gap: float) -> list[float]:
     """Put each subtree as close as it can be to those before it."""
     places: list[float] = []

@@ -113,24 +113,24 @@ def _opaque_rows(pixels: Any) -> Iterator[bytes]:
         yield from (packed[at : at + step] for at in range(0, len(packed), step))
 
 
-def pdf(scenes: Sequence[Scene], view: View, title: str) -> bytes:
+def pdf(scenes: Sequence[Scene], view: View) -> bytes:
     """Return the scenes as the pages of a PDF, with its text selectable and its fonts embedded."""
     from matplotlib.backends.backend_pdf import FigureCanvasPdf, PdfPages
 
     stream = io.BytesIO()
     with PdfPages(
-        stream, metadata={"Title": title, "Creator": "treekit", "CreationDate": None}
+        stream, metadata={"Title": view.name, "Creator": "treekit", "CreationDate": None}
     ) as pages:
         for scene in scenes:
             FigureCanvasPdf(_figure(scene, view, 72, real_text=True)).print_pdf(pages)
     return stream.getvalue()
 
 
-def svg(scene: Scene, view: View, title: str) -> bytes:
+def svg(scene: Scene, view: View) -> bytes:
     """Return the scene as matplotlib's own SVG, in which text is outlines."""
     from matplotlib.backends.backend_svg import FigureCanvasSVG
 
     figure, stream = Figure(**_figure_options(scene, view)), io.BytesIO()
     paint_axes(scene, view, figure.add_axes((0, 0, 1, 1)))
-    FigureCanvasSVG(figure).print_svg(stream, metadata={"Title": title, "Date": None})
+    FigureCanvasSVG(figure).print_svg(stream, metadata={"Title": view.name, "Date": None})
     return stream.getvalue()

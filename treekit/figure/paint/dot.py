@@ -10,7 +10,7 @@ from treekit.figure.layout.classic import classic_texts
 from treekit.figure.layout.sheet import ROOMY, SMALL, Density, Sheet
 from treekit.figure.limits import check_size
 from treekit.figure.paint.batches import numerals
-from treekit.figure.paint.dot_decisions import decision_key, decision_lines
+from treekit.figure.paint.dot_decisions import STRIKE, decision_key, decision_lines
 from treekit.figure.paint.dot_labels import (
     all_markup,
     all_quoted,
@@ -23,7 +23,6 @@ from treekit.figure.view import captions
 from treekit.figure.view.colours import ink_on
 from treekit.figure.view.items import Item, preorder
 from treekit.figure.view.view import View
-from treekit.figure.view.wording import visible
 
 _CAPTION_WIDTH = 520
 #: dot measures text at whole pixels and pads it, which makes a line up to this much wider.
@@ -181,9 +180,7 @@ def _rules(sheet: Sheet, items: list[Item]) -> list[str]:
 def _caption(sheet: Sheet, root: Item, width: float) -> str:
     """Return the title, legend and notes as one label, which is all that a graph has."""
     view, words, theme = sheet.view, sheet.view.words, sheet.theme
-    start = words.start_top if view.options.top_down else words.start_left
-    title = visible(view.options.title) if view.options.title else ""
-    texts = [(title, 13, True), (captions.subtitle(view, root, start), 9, False)]
+    texts = [(view.title, 13, True), (captions.subtitle(view, root, view.start), 9, False)]
     if not view.is_classic:
         legend = [captions.thickness(view), captions.marks(view, drawn=not view.outcomes.axes)]
         legend += [words.likelihoods] * bool(view.analysis)
@@ -212,6 +209,7 @@ def _key(sheet: Sheet, entries: list[tuple[str, str, str]], width: float) -> str
         length = sheet.type.ruler.width(name, SMALL) + _SIGN_ROOM
         if text:
             text, used = (f"{text}<BR/>", 0) if used + length > width else (f"{text}    ", used)
-        text += f'<FONT COLOR="{colour}">{sign}</FONT> {escaped(name)}'
+        words = f"<S>{name}</S>" if sign == STRIKE else escaped(name)
+        text += f'<FONT COLOR="{colour}">{sign}</FONT> {words}'
         used += length
     return text and f'<FONT POINT-SIZE="{SMALL:g}">{text}</FONT>'

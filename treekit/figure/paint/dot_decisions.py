@@ -8,6 +8,7 @@ from treekit.figure.view.items import Item, preorder
 from treekit.figure.view.view import View
 from treekit.model.parts import Kind
 
+STRIKE = "||"
 _SIGNS = {Kind.DECISION: "■", Kind.CHANCE: "●", Kind.LEAF: "◄"}
 _SIDES = ("RIGHT", "RIGHT", "LEFT")
 _SHAPES = {Kind.DECISION: "square", Kind.CHANCE: "circle", Kind.LEAF: "triangle"}
@@ -74,7 +75,7 @@ def decision_key(view: View) -> list[tuple[str, str, str]]:
         (sign, analysis.colours[kind], analysis.kind_names[kind]) for sign, kind in signs.items()
     ]
     key += [("▬", view.theme.text, view.words.followed)] * (Kind.DECISION in analysis.kinds)
-    return key + [("||", view.theme.edge, view.words.rejected)] * any(analysis.solution.rejected)
+    return key + [(STRIKE, view.theme.edge, view.words.rejected)] * any(analysis.solution.rejected)
 
 
 def _edge(sheet: Sheet, stop: Stop) -> str:

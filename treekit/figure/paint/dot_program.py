@@ -11,9 +11,10 @@ import graphviz
 
 from treekit.errors import TreekitError
 from treekit.figure.fonts import CJK, cjk_font_path, portable_ruler
+from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.fitting import Room, fold_to_fit, may_fit_whole
 from treekit.figure.layout.frame import MARGIN
-from treekit.figure.layout.sheet import COMPACT, ROOMY, Block, Density
+from treekit.figure.layout.sheet import COMPACT, ROOMY, Density
 from treekit.figure.limits import check_size
 from treekit.figure.options import Page
 from treekit.figure.paint.dot import Graph, to_graph

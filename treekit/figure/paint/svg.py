@@ -83,7 +83,7 @@ def _text_end(size: float, bold: bool, colour: str, align: float) -> str:
     return f'" font-size="{size:g}"{weight} fill="{colour}"{_ANCHORS[align]}>'
 
 
-def paint(scene: Scene, view: View, title: str, description: str) -> str:
+def paint(scene: Scene, view: View, description: str) -> str:
     """Return the scene as an SVG document."""
     lettering = Lettering(view.script)
     width, height = scene.width, scene.height
@@ -95,7 +95,7 @@ def paint(scene: Scene, view: View, title: str, description: str) -> str:
         f'width="{width * scene.scale:.2f}pt" height="{height * scene.scale:.2f}pt" '
         f'viewBox="0 0 {width:.2f} {height:.2f}" font-family="{FONT_FAMILY}" '
         f'xml:lang="{LANGUAGE_TAGS[view.script]}" xml:space="preserve">\n',
-        f"<title>{escape(title, False)}</title>\n",
+        f"<title>{escape(view.name, False)}</title>\n",
         f"<desc>{escape(description, False)}</desc>\n",
         _boxes(1, Box(0, 0, width, height, view.theme.background)),
         *starmap(_lines, scene.lines.batches()),

@@ -138,6 +138,21 @@ class View:
         return self.target_names or [self.words.output.format(at + 1) for at in range(count)]
 
     @property
+    def title(self) -> str:
+        """The title, which is empty unless one was given."""
+        return visible(self.options.title) if self.options.title else ""
+
+    @property
+    def name(self) -> str:
+        """What the figure is called where it needs a name, as in a file's properties."""
+        return self.title or self.words.figure
+
+    @property
+    def start(self) -> str:
+        """How to read the figure, if it has boxes and lines."""
+        return self.words.start_top if self.options.top_down else self.words.start_left
+
+    @property
     def data_name(self) -> str:
         """What the rows supplied are called."""
         return visible(self.options.data_name or self.words.data_heading)

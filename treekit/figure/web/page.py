@@ -14,7 +14,6 @@ from treekit.figure.view import captions
 from treekit.figure.view.colours import THEMES
 from treekit.figure.view.items import preorder
 from treekit.figure.view.view import View
-from treekit.figure.view.wording import visible
 from treekit.figure.web.payload import payload
 from treekit.model.tree import Tree
 
@@ -60,7 +59,7 @@ def widget(view: View, open_depth: int | None = None, still: Markup | None = Non
             language=LANGUAGE_TAGS[view.script],
             themes=THEMES,
             dark=view.options.theme == "dark",
-            name=visible(view.options.title or view.words.figure),
+            name=view.name,
             subtitle=captions.sentences(
                 [captions.subtitle(view, root, view.words.start_left), captions.path_sentence(view)]
             ),

@@ -1,8 +1,9 @@
 """The standard figure of decision analysis."""
 
+from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.decisions.across import across
 from treekit.figure.layout.decisions.down import down
-from treekit.figure.layout.sheet import Block, Sheet
+from treekit.figure.layout.sheet import Sheet
 from treekit.figure.view.items import Item
 
 

@@ -1,8 +1,9 @@
 """From the left, with the payoffs lined up at the right."""
 
-from collections import defaultdict
+from operator import mul
 
 from treekit.figure.layout.bands import stack_bands
+from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.decisions.stops import (
     CLEAR,
     GAP,
@@ -14,8 +15,9 @@ from treekit.figure.layout.decisions.stops import (
     value_ink,
 )
 from treekit.figure.layout.marks import rule_line
-from treekit.figure.layout.sheet import SMALL, Block, Sheet
+from treekit.figure.layout.sheet import SMALL, Sheet
 from treekit.figure.layout.symbols import SYMBOL, add_strike, add_symbol
+from treekit.figure.layout.tidy import level_maxima
 from treekit.figure.scene import Line, Scene
 from treekit.figure.view.items import Item, preorder
 
@@ -77,13 +79,12 @@ class _Across:
     def _columns(self) -> list[float]:
         """Return the right side of each symbol. Ends line up and, given room, each level."""
         lengths = list(map(self._length, range(len(self._items))))
-        groups = self._levels if self._sheet.density.roomy else range(len(lengths))
-        longest: dict[int, float] = defaultdict(float)
-        for item, group, length in zip(self._items, groups, lengths, strict=True):
-            longest[group] = max(longest[group], length * bool(item.children))
+        asks = [bool(item.children) for item in self._items]
+        longest = level_maxima(self._levels, list(map(mul, lengths, asks)))
         rights = lengths[:1]
         for at, item in enumerate(self._items[1:], 1):
-            length = longest[groups[at]] if item.children else lengths[at]
+            lines_up = item.children and self._sheet.density.roomy
+            length = longest[self._levels[at]] if lines_up else lengths[at]
             rights.append(rights[self._parents[at]] + self._slant + length)
         last = max(rights)
         return [

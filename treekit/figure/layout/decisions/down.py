@@ -3,6 +3,7 @@
 import math
 from itertools import accumulate
 
+from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.decisions.stops import (
     CLEAR,
     GAP,
@@ -12,9 +13,9 @@ from treekit.figure.layout.decisions.stops import (
     stops,
     value_ink,
 )
-from treekit.figure.layout.down import centres_from_left, level_maxima
-from treekit.figure.layout.sheet import Block, Sheet
+from treekit.figure.layout.sheet import Sheet
 from treekit.figure.layout.symbols import SYMBOL, add_strike, add_symbol
+from treekit.figure.layout.tidy import centres_from_left, level_maxima
 from treekit.figure.scene import Line, Scene
 from treekit.figure.view.items import Item, preorder
 
