@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars
 import pytest
 from hypothesis import given
 from sklearn import preprocessing as pre
@@ -200,6 +201,15 @@ def test_a_live_pipeline_rounds_narrow_numbers_in_its_own_way(kind):
     pipeline = make_pipeline(LOG, xgboost.XGBRegressor(n_estimators=2, max_depth=4))
     pipeline.fit(rows, rows["age"].astype(float))
     np.testing.assert_allclose(tk.predict(pipeline, rows), pipeline.predict(rows), rtol=1e-5)
+
+
+def test_a_null_in_polars_or_parquet_is_the_nan_that_the_encoder_met(tmp_path):
+    frame = pd.DataFrame({"deck": [1, 2, np.nan] * 2, "town": ["Bath"] * 3 + [np.nan] * 3})
+    encoder = pre.OneHotEncoder(handle_unknown="ignore")
+    pipeline = make_pipeline(encoder, DecisionTreeClassifier(random_state=0)).fit(frame, range(6))
+    frame.to_parquet(tmp_path / "rows.parquet")
+    assert tk.predict(tk.load(pipeline), tmp_path / "rows.parquet").tolist() == [0, 1, 2, 3, 4, 5]
+    assert tk.load(pipeline).predict(polars.from_pandas(frame[:3])).tolist() == [0, 1, 2]
 
 
 def test_an_imputer_of_pandas_na_takes_none_too():

@@ -1,3 +1,5 @@
+import gzip
+import io
 import json
 
 import pandas as pd
@@ -51,6 +53,8 @@ def answers(tmp_path):
         CLEAN.replace("007,\n", "007,N/A\n"),
         f"Sugar level\n\nSurvey, 2026, all areas\n{CLEAN}",
         f"Title\r\n\r\n{CLEAN}".encode("utf-16"),
+        FRAME.to_json(orient="records", indent=2),
+        "| 地区 | sugar level |\n|:---|---:|\n" + "".join(f"| {a} | {b} |\n" for a, b in ROWS),
         CLEAN.replace("华东", "地区,sugar level\n华东"),
         FRAME.to_csv(quoting=1),
         FRAME.to_json(orient="records", lines=True),
@@ -138,6 +142,14 @@ def test_grouped_numbers_that_are_not_in_doubt(answers):
     ]
 
 
+@pytest.mark.parametrize("names", [["a", "b"], [0, 1]])
+def test_a_saved_index_is_no_feature(answers, names):
+    tree = {"idx": 1, "value": 5, "left": "low", "right": "high"}
+    text = pd.DataFrame([[9, 1], [1, 9]], columns=names).to_csv()
+    assert answers(text, tree) == ["low", "high"]
+    assert tk.predict(tree, pd.read_csv(io.StringIO(text))).tolist() == ["low", "high"]
+
+
 def test_a_table_without_a_header(answers):
     body, names = CLEAN.partition("\n")[2], ["地区", "sugar level"]
     assert answers(body, columns=names) == answers(body, feature_names=names) == ANSWERS
@@ -158,6 +170,9 @@ def test_a_table_without_a_header(answers):
         (CLEAN + "南,1\n", "data row 6: .*'南'"),
         ('{"地区": "NA"}\n[1]\n', "line 2"),
         (CLEAN.partition("\n")[2], "no names"),
+        ('[{"地区": "NA"}, 1]', "entry 2"),
+        (FRAME.to_json(), "whole columns"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "compressed"),
         (b"PAR1 damaged", "cannot be read"),
         (b"PK\x03\x04 damaged", "cannot be read"),
     ],

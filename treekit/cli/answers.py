@@ -45,7 +45,7 @@ def classify(
 ) -> None:
     """Add the answer to each row of a table, or give it for one sample.
 
-    ROWS is CSV, TSV, xlsx, Parquet, JSON Lines or ARFF, or - for standard input.
+    ROWS is CSV, TSV, xlsx, Parquet, JSON, Markdown or ARFF, or - for standard input.
     """
     if len(inputs) > 1 or ("=" in inputs[0] and not os.path.exists(inputs[0])):
         answer = treekit.classify(model, pairs(inputs), unknown=unknown)

@@ -81,7 +81,7 @@ def grow(
 ) -> None:
     """Grow a tree from a table, by ID3, C4.5 or CART.
 
-    TABLE is CSV, TSV, xlsx, Parquet, JSON Lines or ARFF, or - for standard input.
+    TABLE is CSV, TSV, xlsx, Parquet, JSON, Markdown or ARFF, or - for standard input.
     """
     target = options["target"] = options["target"] or named_target or -1
     limits = {name: options.pop(name) for name in _LIMITS}

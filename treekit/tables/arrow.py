@@ -1,5 +1,6 @@
 """Rows from a file, held as Arrow columns. Cells of text are cleaned when asked for."""
 
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
@@ -107,7 +108,7 @@ class FileTable(Table):
     def coded(self, position: int, categories: Collection[Any]) -> Coded:
         """Return a column's distinct values. Text loses its padding and decimal commas."""
         try:
-            codes, distinct = dictionary_coded(self._columns[position])
+            codes, distinct = dictionary_coded(self._columns[position], none_is_nan=self.typed)
         except pa.ArrowNotImplementedError:
             return Coded(np.arange(self.length), as_array(self._columns[position].to_pylist()))
         if self.typed:
@@ -139,6 +140,19 @@ class FileTable(Table):
 def _ungrouped(number: re.Match[str]) -> str:
     whole = number[0][: number.start(2) - 1] if number[2] else number[0]
     return re.sub(r"[^-\d]", "", whole) + (f".{number[2]}" if number[2] else "")
+
+
+def cell_text(value: Any) -> str:
+    """Write a cell as it would stand in a CSV file."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return (
+        ""
+        if value is None
+        else repr(value).removesuffix(".0")
+        if type(value) is float
+        else str(value)
+    )
 
 
 def text_cells(rows: Sequence[Sequence[str | None]], width: int) -> Any:

@@ -10,6 +10,8 @@ from treekit.tables.names import loose
 ROWS_SEARCHED = 50
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?"})
 NUMBER_LIKE = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
+#: The line under a Markdown table's header.
+_RULE = re.compile(r"\|?(?: *+:?-{3,}+:? *+(?:\||$))++")
 
 Rows = Sequence[Sequence[str]]
 _Reading = TypeVar("_Reading")
@@ -83,8 +85,11 @@ def find_start(rows: Rows, clues: Clues) -> Start:
         raise TreekitError(
             f"{len(names)} columns were named, but the table has {len(rows[first])}. Name each."
         )
+    has_rule = has_header and any(
+        _RULE.fullmatch("|".join(cells)) for cells in rows[first + 1 : first + 2]
+    )
     return Start(
-        first + has_header,
+        first + has_header + has_rule,
         names + [""] * (width - len(names)) if names else None,
         width,
         not has_header,
@@ -111,10 +116,13 @@ def _new_words(first: Sequence[str], below: Rows) -> dict[int, set[str]]:
 
 
 def _looks_like_header(first: Sequence[str], below: Rows) -> bool:
-    for cells in _new_words(first, below).values():
-        if sum(bool(NUMBER_LIKE.fullmatch(cell)) for cell in cells) > sum(map(_is_word, cells)):
+    for column in _new_words(first, below).values():
+        if sum(bool(NUMBER_LIKE.fullmatch(cell)) for cell in column) > sum(map(_is_word, column)):
             return True
-    if len(first) > 2 and [cell.strip() for cell in first] == [str(at) for at in range(len(first))]:
+    cells, counting = [cell.strip() for cell in first], list(map(str, range(len(first))))
+    if len(first) > 2 and cells == ["", *counting[:-1]]:  # pandas, with its index.
+        return True
+    if len(first) > 2 and cells == counting:
         raise TreekitError(
             "the first row could be column numbers or values. Start the table with a header of "
             "names, such as x0, x1, or give them as columns."

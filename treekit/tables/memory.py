@@ -18,14 +18,18 @@ class Coded(NamedTuple):
     distinct: NDArray[Any]
 
 
-def dictionary_coded(column: Any) -> Coded:
-    """Code an Arrow column."""
+def dictionary_coded(column: Any, *, none_is_nan: bool = False) -> Coded:
+    """Code an Arrow column. Among numbers, a null is NaN, as NumPy has it."""
+    from pyarrow import types
+
     plain = column.cast(column.type.value_type) if hasattr(column.type, "index_type") else column
     coded = plain.dictionary_encode(null_encoding="encode")
     coded = coded.combine_chunks() if hasattr(coded, "chunks") else coded
     values = coded.dictionary.to_pylist()
     if hasattr(plain.type, "precision"):  # A tree holds floats, and Decimal("0.1") != 0.1.
         values = [None if value is None else float(value) for value in values]
+    if none_is_nan or types.is_integer(plain.type) or types.is_floating(plain.type):
+        values = [np.nan if value is None else value for value in values]
     return Coded(coded.indices.to_numpy(), as_array(values))
 
 

@@ -1,21 +1,19 @@
 """Open a table's file, whichever kind it is."""
 
-import io
-import json
 import os
 import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from itertools import islice
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
 
 from treekit.errors import TreekitError
 from treekit.files import FilePath, decode, encoding_of, open_file, read_bytes
-from treekit.tables.arrow import FileTable, text_cells
+from treekit.tables import records
+from treekit.tables.arrow import FileTable, cell_text, text_cells
 from treekit.tables.delimited import read_delimited
 from treekit.tables.headers import ROWS_SEARCHED, Clues, best_reading, filled, find_start
 from treekit.tables.names import loose
@@ -25,7 +23,11 @@ _BYTES_FOR_ENCODING = 1 << 22
 _BYTES_FOR_LAYOUT = 1 << 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF = re.compile(r"(?i)(?:\s|%[^\r\n]*+)*+@relation\b")
-_JSON = re.compile(r"\s*+\{")
+_JSON = re.compile(r"\s*+(\[\s*+)?\{")
+_NOT_READ = {
+    b"\x1f\x8b": "is compressed. Unpack it",
+    b"ARROW1": "is in Arrow's format. Save it as Parquet",
+}
 
 
 def read_parts(
@@ -39,12 +41,15 @@ def read_parts(
     """Yield a file's rows in parts, at least one. The other arguments are those of `Clues`."""
     clues = Clues(features, columns, exploring)
     with _on_disk(source) as path, open(path, "rb") as stream:
-        start = stream.read(len(_WORKBOOKS[0]))
+        start = stream.read(8)
         stream.seek(0)
+        for mark, cause in _NOT_READ.items():
+            if start.startswith(mark):
+                raise TreekitError(f"the table {cause}.")
         try:
             if start.startswith(b"PAR1"):
                 yield from _parquet(path)
-            elif start in _WORKBOOKS:
+            elif start.startswith(_WORKBOOKS):
                 yield _workbook(stream, clues)
             else:
                 # Whole lines, since half a character would rule the right encoding out.
@@ -61,8 +66,8 @@ def read_parts(
 def _text_file(path: str, encoding: str, clues: Clues) -> Iterator[FileTable]:
     with open(path, "rb") as stream:
         head = stream.read(_BYTES_FOR_LAYOUT).decode(encoding, "ignore").removeprefix("\ufeff")
-    if _JSON.match(head):
-        yield from _json_lines(path, encoding)
+    if opening := _JSON.match(head):
+        yield from (records.read_list if opening[1] else records.read_lines)(path, encoding)
     elif _ARFF.match(head):
         yield _arff(decode(read_bytes(path), encoding))
     else:
@@ -109,19 +114,6 @@ def _parquet(path: str) -> Iterator[FileTable]:
             yield FileTable(names, file.schema_arrow.empty_table(), typed=True)
 
 
-def _text(value: Any) -> str:
-    """Write a cell as it would stand in a CSV file."""
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    return (
-        ""
-        if value is None
-        else repr(value).removesuffix(".0")
-        if type(value) is float
-        else str(value)
-    )
-
-
 def _workbook(stream: BinaryIO, clues: Clues) -> FileTable:
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -136,7 +128,7 @@ def _workbook(stream: BinaryIO, clues: Clues) -> FileTable:
             f"the workbook cannot be read ({error}). Save it again, or as CSV."
         ) from error
     heads = {
-        name: [list(map(_text, row)) for row in rows[:ROWS_SEARCHED]]
+        name: [list(map(cell_text, row)) for row in rows[:ROWS_SEARCHED]]
         for name, rows in sheets.items()
     }
     name, wanted = best_reading(heads, clues), set(map(loose, clues.features))
@@ -151,49 +143,12 @@ def _workbook(stream: BinaryIO, clues: Clues) -> FileTable:
             "meant on its own."
         )
     start = find_start(heads[name], clues)
-    rows = (list(map(_text, row)) for row in sheets[name][start.row :])
+    rows = (list(map(cell_text, row)) for row in sheets[name][start.row :])
     return FileTable(
         start.names,
         text_cells([row for row in rows if filled(row) and row != start.names], start.width),
         lacks_header=start.lacks_header,
     )
-
-
-def _json_lines(path: str, encoding: str) -> Iterator[FileTable]:
-    """Read one object to a line. The first part of them fixes the columns."""
-    with open(path, "rb") as stream, io.TextIOWrapper(stream, encoding) as lines:
-        numbered = (
-            (number, line.lstrip("\ufeff")) for number, line in enumerate(lines, 1) if line.strip()
-        )
-        names: dict[str, None] = {}
-        count = 0
-        while part := [_record(*entry) for entry in islice(numbered, _ROWS_AT_ONCE)]:
-            keys = {key: None for record in part for key in record}
-            names = names or keys
-            if late := [key for key in keys if key not in names]:
-                raise TreekitError(
-                    f"the key {late[0]!r} first comes after {count:,} rows. Put it in the first "
-                    "row, as null."
-                )
-            cells = text_cells(
-                [[_text(record.get(name)) for name in names] for record in part], len(names)
-            )
-            yield FileTable(
-                list(names), cells, count, progress=stream.tell() / os.path.getsize(path)
-            )
-            count += len(part)
-
-
-def _record(number: int, line: str) -> dict[str, Any]:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise TreekitError(
-            f"line {number} is not a JSON object ({error}). Write one to a line."
-        ) from None
-    if not isinstance(record, dict):
-        raise TreekitError(f"line {number} is not a JSON object. Write one to a line.")
-    return record
 
 
 def _arff(text: str) -> FileTable:
@@ -207,7 +162,7 @@ def _arff(text: str) -> FileTable:
         raise TreekitError(f"the ARFF cannot be read ({cause}). Correct it there.") from None
     names = [name for name, _ in content["attributes"]]
     table = FileTable(
-        names, text_cells([list(map(_text, row)) for row in content["data"]], len(names))
+        names, text_cells([list(map(cell_text, row)) for row in content["data"]], len(names))
     )
     table.nominal = {
         at: kind for at, (_, kind) in enumerate(content["attributes"]) if isinstance(kind, list)

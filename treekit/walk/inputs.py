@@ -11,6 +11,8 @@ from treekit.model.header import Header
 from treekit.tables.memory import Matrix, Table, as_table
 from treekit.tables.names import NameFinder
 
+#: What pandas and R call the row labels that they save as a first column.
+_INDEX_NAMES = ("", "Unnamed: 0")
 _NAMES_OF_POSITIONS = ("x{}", "{}", "feature {}", "x[{}]", "f{}", "column {}")
 
 
@@ -48,9 +50,10 @@ def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, 
                 f"{listing(names)}. Add or rename columns."
             )
         _check_not_printed_names(model, finder, used)
+    has_index = bool(names and names[0] in _INDEX_NAMES and table.width > len(model.features))
     if used:
-        check_width(model, table.width)
-    return {at: at for at in used}
+        check_width(model, table.width - has_index)
+    return {at: at + has_index for at in used}
 
 
 def _check_not_printed_names(model: Header, finder: NameFinder, used: Sequence[int]) -> None:
