@@ -8,7 +8,7 @@ from typing import Any
 
 from treekit.collector import collection_paused
 from treekit.formats.code.conditions import LARGEST_EXACT, Alternating, Among, Condition
-from treekit.formats.code.plan import Input, Plan, Step
+from treekit.formats.code.plan import Plan, Step
 from treekit.formats.code.program import Program, helpers
 from treekit.formats.code.recipe import Recipe, Sums
 from treekit.model.forest import Model
@@ -21,6 +21,8 @@ _SYNTAX = {
     "if": "{2}if ({0}) {{ {1} }}",
     "assign": "var {} = {};",
     "set value": "{} = {};",
+    "number": "number({}, {})",
+    "category": "category({})",
     "input": "{}[{}]",
     "return": "return {};",
     "leave": "return;",
@@ -32,6 +34,8 @@ _SYNTAX = {
     "highest": "highest([{}], [{}])",
     "several": "[{}]",
     "table": "TABLE_{}",
+    "map": "new Map([{}])",
+    "pair": "[{}, {}]",
     "set": "new Set([{}])",
     "unnamed": "Array.from({{ length: {} }}, (_, at) => `x${{at}}`)",
     "by position": "if (!Array.isArray(row) || row.length !== {}) row = byPosition(row, {}, {});",
@@ -119,15 +123,6 @@ class _JavaScript(Program):
     def token(self, value: Any) -> str:
         is_whole = isinstance(value, int | float) and value % 1 == 0
         return super().token(int(value) if is_whole else value)
-
-    def reading(self, asked: Input) -> str:
-        feature, categorical = asked
-        name, raw = self.names[feature], self.raw(feature)
-        if not categorical:
-            return f"number({raw}, {name})"
-        if special := ", ".join(f"[{key}, {token}]" for key, token in self.special_tokens(feature)):
-            return f"category({raw}, {name}, {self.table(f'new Map([{special}])')})"
-        return f"category({raw}, {name})"
 
     def negation(self, condition: Condition) -> str:
         return f"!({self.condition(condition)})"

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import starmap
 from typing import Any
 
 from treekit.errors import show
@@ -39,9 +40,16 @@ class Program(Speller):
     def literal(self, value: Any) -> str:
         """Write a label or a category."""
 
-    @abstractmethod
     def reading(self, asked: Input) -> str:
         """Write an expression that takes a number, or a category's token, from the row."""
+        feature, categorical = asked
+        syntax, raw, name = self.syntax, self.raw(feature), self.names[feature]
+        if not categorical:
+            return syntax["number"].format(raw, name)
+        arguments = [raw, name]
+        if pairs := ", ".join(starmap(syntax["pair"].format, self._special_tokens(feature))):
+            arguments.append(self.table(syntax["map"].format(pairs)))
+        return syntax["category"].format(", ".join(arguments))
 
     def raw(self, feature: int) -> str:
         """Write a feature's value as the row has it."""
@@ -84,7 +92,7 @@ class Program(Speller):
         """Write a category as its token."""
         return self.none if value is None else self.literal(value)
 
-    def special_tokens(self, feature: int) -> list[tuple[str, str]]:
+    def _special_tokens(self, feature: int) -> list[tuple[str, str]]:
         """Return what a feature's reader must look up, each with its token; see `Vocabulary`."""
         vocabulary = self.recipe.vocabularies[feature]
         kept = [*vocabulary.blanks, *vocabulary.spelled_numbers()]

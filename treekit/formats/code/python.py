@@ -28,6 +28,8 @@ _SYNTAX = {
     "if": "{2}if {0}:\n{2}    {1}",
     "assign": "{} = {}",
     "set value": "{} = {}",
+    "number": "v if (v := {}).__class__ is float else _number(v, {})",
+    "category": "_category({})",
     "input": "{}{}",
     "return": "return {}",
     "leave": "break",
@@ -39,6 +41,8 @@ _SYNTAX = {
     "highest": "_highest([{}], [{}])",
     "several": "({})",
     "table": "_TABLE_{}",
+    "map": "{{{}}}",
+    "pair": "{}: {}",
     "set": "{{{}}}",
     "unnamed": "{{key: at for at in range({} + 1) for key in (at, f'x{{at}}')}}",
     "by position": (
@@ -96,15 +100,6 @@ class _Python(Program):
             return super().reading_into(name, asked)
         converted = f"_number({name}, {self.names[feature]})"
         return f"if ({name} := {self.raw(feature)}).__class__ is not float: {name} = {converted}"
-
-    def reading(self, asked: Input) -> str:
-        feature, categorical = asked
-        name, raw = self.names[feature], self.raw(feature)
-        if not categorical:
-            return f"v if (v := {raw}).__class__ is float else _number(v, {name})"
-        if special := ", ".join(map(": ".join, self.special_tokens(feature))):
-            return f"_category({raw}, {name}, {self.table(f'{{{special}}}')})"
-        return f"_category({raw}, {name})"
 
     def negation(self, condition: Condition) -> str:
         text = self.condition(condition)
