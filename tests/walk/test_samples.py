@@ -167,3 +167,12 @@ def test_what_a_tree_cannot_answer_is_refused():
         tk.predict_proba({"a": {0: 0.5}}, {"a": [0]})
     with pytest.raises(tk.TreekitError, match="takes no samples"):
         tk.classify(tk.loads(INVESTMENT), {})
+
+
+def test_feature_names_may_be_a_mapping_of_positions():
+    tree = {"idx": 1, "value": 0.5, "left": "ham", "right": "spam"}
+    for names in ({"win": np.int64(1), "hello": 0}, {1: "win", 0: "hello"}):
+        assert tk.load(tree, feature_names=names).feature_names == ("hello", "win")
+        assert tk.classify(tree, {"win": 1, "hello": 0}, feature_names=names) == "spam"
+    with pytest.raises(tk.TreekitError, match="does not number them"):
+        tk.load(tree, feature_names={"x0": "hello", "x1": "win"})

@@ -63,7 +63,7 @@ def load(source: Any, *, format: str | None = None, **options: Unpack[SourceOpti
 
     Every function that takes a source also takes these keywords:
 
-    - `feature_names`: the features, in the order of a row's values.
+    - `feature_names`: the features, in the order of a row's values, or a mapping to their positions.
     - `class_names`: new labels, as a list in the order of `Tree.classes` or as a mapping.
     - `left`: the comparison that sends a value left in a CART dict, such as "<=" or "<".
     - `ignore`: keys of a dict that are neither features nor branches.

@@ -40,12 +40,25 @@ def name_features(tree: Tree, feature_names: Iterable[Any], needed: Iterable[int
 
 
 def name_list(feature_names: Iterable[Any]) -> list[str]:
-    """Return the names as a list of text."""
+    """Return the names as a list of text. A mapping may give positions, as `vocabulary_` does."""
+    if isinstance(feature_names, Mapping):
+        feature_names = _by_position(feature_names)
     if isinstance(feature_names, str | set | frozenset) or not isinstance(feature_names, Iterable):
         raise TreekitError(
             f"feature_names is {show(feature_names)}. Give a list of names, in order."
         )
     return [str(as_label(name, "a feature's name")) for name in feature_names]
+
+
+def _by_position(names: Mapping[Any, Any]) -> list[Any]:
+    for pairs in (names.items(), zip(names.values(), names, strict=True)):
+        placed = {plain(at): name for at, name in pairs if type(plain(at)) is int}
+        if placed.keys() == set(range(len(names))):
+            return [placed[at] for at in range(len(names))]
+    raise TreekitError(
+        f"feature_names is {show(names)}, which does not number them from 0. Give a list of names, "
+        "in order."
+    )
 
 
 def _check_renaming(tree: Tree, names: list[str], used: set[str]) -> None:

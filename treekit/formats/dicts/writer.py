@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError, check_choice, located, show
 from treekit.formats.dicts.decisions import write_analysis
-from treekit.formats.dicts.named_parts import SIDES
+from treekit.formats.dicts.named_parts import SIDES, wraps_split
 from treekit.formats.plain_keys import plain_keys, thresholds
 from treekit.model.codes import without_codes
 from treekit.model.float32 import exact_bounds
@@ -63,6 +63,13 @@ def _id3(tree: Tree) -> Any:
         tree.parent[1:].tolist(), keys[1:].tolist(), nodes[1:], strict=True
     ):
         branches[parent][key] = node
+    for node in (tree.kind == Kind.CATEGORICAL.value).nonzero()[0].tolist():
+        if wraps_split(branches[node]):  # In tuples, the categories cannot pass for its parts.
+            wrapped = {
+                key if type(key) is tuple else (key,): own for key, own in branches[node].items()
+            }
+            branches[node].clear()
+            branches[node].update(wrapped)
     return nodes[0]
 
 
