@@ -84,6 +84,22 @@ def test_many_outputs_give_up_their_dots_to_fit_a_page():
     assert "Dot:" not in shown
 
 
+def test_any_except_says_what_it_stands_for_if_others_are_refused():
+    assert "[1] a, b, c, d, e or f" in words({"c": {tuple("abcdef"): 0, "z": 1}})
+    assert "[1]" not in said({"c": {(*"abcdef", "<other>"): 0, "z": 1}})
+
+
+def test_a_class_that_outnumbers_the_prediction_is_no_runner_up():
+    source = {"a": {at: f"c{at}" for at in range(11)}}
+    shown = said(source, data={"a": [0, 0, 0]}, target=["c0", "c1", "c1"])
+    assert "most: c1" in shown
+
+
+def test_a_page_narrower_than_its_margins_is_refused(iris):
+    with pytest.raises(tk.TreekitError, match="the page is too small"):
+        tk.draw(iris[0], page=(8.5, 11)).to_svg()
+
+
 def test_a_median_is_not_called_an_average():
     x, y = [[0], [1], [2]], [1, 2, 90]
     model = DecisionTreeRegressor(criterion="absolute_error").fit(x, y)

@@ -232,6 +232,12 @@ def test_mermaid_shows_every_label_as_it_is(visit):
     expect(page.locator("#chart")).to_contain_text("Rejected")
 
 
+def test_a_range_is_written_whole(visit):
+    low, high = "-1.1813201234", "0.61056612345"
+    page = visit(tk.draw({"a": {f"<= {low}": 0, f"({low}, {high}]": 1, f"> {high}": 2}}).to_html())
+    expect(page.locator(".tk-stage")).to_contain_text(f"over {low}, up to {high}")
+
+
 def test_the_tip_joins_separate_stretches_with_or(visit):
     page = visit(tk.draw({"a": {"<= 1 or > 3": "out", "(1, 3]": "in"}}).to_html())
     page.get_by_role("treeitem", name="out").hover()

@@ -159,6 +159,7 @@ def test_contrast(theme):
         ({"page": "a5"}, "page cannot be"),
         ({"page": (1, -1)}, "width, height"),
         ({"max_depth": -1}, "max_depth"),
+        ({"units": "kg"}, "units is 'kg'"),
         ({"paginate": True}, "needs a page"),
         ({"target": "y"}, "without data"),
         ({"highlight": {"no surfacing": 5}}, "highlight: 'no surfacing' is 5"),

@@ -61,6 +61,10 @@ class Options:
         check_choice("direction", self.direction, (None, *DIRECTIONS))
         if self.max_depth is not None:
             check_count("max_depth", self.max_depth, 0)
+        if not isinstance(self.units, Mapping | None):
+            raise TreekitError(
+                f'units is {show(self.units)}. Give a unit for each name, as in {{"age": "yr"}}.'
+            )
         if self.target is not None and self.data is None:
             raise TreekitError("target was given without data. Give the rows too, as data.")
         if self.style == "classic" and not self.top_down:

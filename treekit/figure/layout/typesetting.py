@@ -91,18 +91,13 @@ class Typesetter:
             if len(lines) <= _MOST_LINES:
                 return self._paragraph(lines, size, bold)
         mark, text = mark or self._mark(text), " ".join(text.split())
-        kept = min(len(text) // 2, int(most))
-        while (
-            len(
-                lines := self._break(
-                    f"{text[:kept]}…{text[len(text) - kept :]}{mark}", size, bold, most, most
-                )
-            )
-            > _MOST_LINES
-            and kept
-        ):
+        kept = max(0, min(len(text) // 2, int(most)))
+        while True:
+            short = f"{text[:kept]}…{text[len(text) - kept :]}{mark}"
+            lines = self._break(short, size, bold, most, most)
+            if len(lines) <= _MOST_LINES or not kept:
+                return self._paragraph(lines, size, bold)
             kept = kept * 7 // 8
-        return self._paragraph(lines, size, bold)
 
     def _mark(self, text: str) -> str:
         return f" [{self.footnotes.setdefault(text, len(self.footnotes) + 1)}]"

@@ -1,6 +1,7 @@
 """How many pixels a picture gets, decided before any is allocated."""
 
 import math
+from numbers import Real
 
 from treekit.errors import TreekitError, show
 
@@ -21,7 +22,7 @@ def choose_dpi(width: float, height: float, dpi: float | None, max_side: int = M
             math.sqrt(_USUAL_PIXELS / (width * height)), max_side / max(width, height)
         )
         dpi = max(_LOWEST_DPI, min(_USUAL_DPI, int(affordable)))
-    elif not (isinstance(dpi, int | float) and 10 <= dpi < math.inf):
+    elif not (isinstance(dpi, Real) and 10 <= dpi < math.inf):
         raise TreekitError(f"dpi is {show(dpi)}. Give a number from 10 up.")
     across, down = width * dpi / 72, height * dpi / 72
     if across * down > MAX_PIXELS or max(across, down) > max_side:

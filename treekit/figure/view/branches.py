@@ -83,7 +83,10 @@ class BranchWriter:
             return any_of(names, words), ""
         rest = self._sibling_categories(node)
         if rest is not None and 0 < len(rest) < _CATEGORIES_LISTED + 1:
-            return words.any_except.format(words.comma.join(map(category_text, rest))), ""
+            # Unless it takes or lists all others, "any" needs saying what it stands for.
+            is_plain = reach.other or tree.features[feature].exhaustive
+            short = words.any_except.format(words.comma.join(map(category_text, rest)))
+            return short, "" if is_plain else any_of(names, words)
         short = words.and_more.format(words.comma.join(names[:2]), len(names) - 2)
         return short, any_of(names, words)
 

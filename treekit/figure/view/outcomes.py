@@ -206,9 +206,8 @@ class Outcomes:
                 second = next(
                     other for other, share in enumerate(shares) if share == rival and other != at
                 )
-                note = self._words.comma.join(
-                    filter(None, (self._words.runner_up.format(names[second]), note))
-                )
+                form = self._words.mostly if rival > own else self._words.runner_up
+                note = self._words.clause.join(filter(None, (form.format(names[second]), note)))
         return Outcome(names[at], colour, note, percent(own), bar)
 
     def _measured(self, item: Item, output: int, answer: float) -> Outcome:

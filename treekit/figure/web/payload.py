@@ -21,7 +21,6 @@ def payload(view: View, open_depth: int | None) -> dict[str, Any]:
     """Return plain values for JSON."""
     tree, words, writer = view.tree, view.words, ConditionWriter(view)
     colours = {colour: at for at, colour in enumerate((*view.theme.classes, view.theme.edge))}
-    axis = view.outcomes.axes[0] if len(view.outcomes.axes) == 1 else None
     return {
         "labels": LABELS[view.language]
         | {
@@ -41,7 +40,7 @@ def payload(view: View, open_depth: int | None) -> dict[str, Any]:
         "themes": {name: THEMES[name]._asdict() for name in THEMES},
         "dark": view.options.theme == "dark",
         "weighted": view.tally.weighted,
-        "mean": None if axis is None or axis.mean is None else axis.place(axis.mean),
+        "means": [axis.place(axis.mean) for axis in view.outcomes.axes if axis.mean is not None],
         "depth": open_depth,
         "path": view.path,
         "legend": [] if view.outcomes.many_classes else view.outcomes.legend,

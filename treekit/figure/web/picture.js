@@ -1,17 +1,19 @@
 // Lays the open items out from left to right, with their ends as the rows of a table, and paints.
 const FONT = 'Arial, "Liberation Sans", Helvetica, sans-serif';
 const ROW = 42, HEAD = 30, BEND = 24, BAR = 64, LONGEST = 190, MARGIN = 12;
+// A shortened range would read as other numbers, so a branch has room for two of full length.
+const LONGEST_BRANCH = 380;
 
 const ruler = document.createElement("canvas").getContext("2d"), fittedTexts = new Map();
 
 // Returns a text, shortened in the middle if it is too long, and its width.
-function fitted(text, size = 13, bold = false) {
-  const key = `${size}${bold}${text}`;
+function fitted(text, size = 13, bold = false, longest = LONGEST) {
+  const key = `${size}${bold}${longest}${text}`;
   if (!fittedTexts.has(key)) {
     ruler.font = `${bold ? "bold " : ""}${size}px ${FONT}`;
     const letters = [...text];
     let shown = text;
-    for (let half = Math.min(30, letters.length >> 1); ruler.measureText(shown).width > LONGEST && half; half--) {
+    for (let half = Math.min(30, letters.length >> 1); ruler.measureText(shown).width > longest && half; half--) {
       shown = `${letters.slice(0, half).join("")}…${letters.slice(-half).join("")}`;
     }
     fittedTexts.set(key, [shown, Math.ceil(ruler.measureText(shown).width)]);
@@ -25,7 +27,7 @@ function layOut(tree) {
   for (const pending = [tree.root]; pending.length; ) {
     const item = pending.pop();
     shown.push(item);
-    item.labelWidth ??= Math.max(widthOf(item.branch), item.orMissing ? widthOf(tree.labels.orMissing, 12) : 0);
+    item.labelWidth ??= Math.max(widthOf(item.branch, 13, false, LONGEST_BRANCH), item.orMissing ? widthOf(tree.labels.orMissing, 12) : 0);
     labels[item.level] = Math.max(labels[item.level] ?? 0, item.labelWidth);
     if (!item.open) item.y = HEAD + (rows.push(item) - 0.5) * ROW + 6;
     else {
@@ -52,7 +54,7 @@ function columnsOf(tree, rows, left) {
     const widest = rows.reduce((most, { outcomes: { [at]: own } }) =>
       Math.max(most, (own.width ??= Math.max(widthOf(own.text, 13, true), widthOf(own.note, 12)))), widthOf(tree.labels.outputs[at], 12, true));
     const hasMark = bar.length || dot != null || tree.leaves[0].outcomes[at].percent;
-    const column = { text: x, mark: hasMark ? x + widest + 14 : null };
+    const column = { text: x, mark: hasMark ? x + widest + 14 : null, mean: tree.means[at] };
     x += widest + 14 + (hasMark ? BAR + (dot == null ? 52 : 16) : 0);
     return column;
   });
@@ -67,9 +69,9 @@ class Painter {
     Object.assign(this, { tree, layout, theme, marks, palette: [...theme.classes, theme.edge] });
   }
 
-  text(words, x, y, { size = 13, bold = false, fill = this.theme.text, anchor } = {}) {
+  text(words, x, y, { size = 13, bold = false, fill = this.theme.text, anchor, longest } = {}) {
     const style = { "font-size": size, "font-weight": bold ? "bold" : null, "text-anchor": anchor };
-    return words && svg("text", { x, y, fill, ...style }, fitted(words, size, bold)[0]);
+    return words && svg("text", { x, y, fill, ...style }, fitted(words, size, bold, longest)[0]);
   }
 
   bar(parts, x, y, width, height) {
@@ -88,7 +90,7 @@ class Painter {
     const d = `M${from} ${parent.y}C${middle} ${parent.y} ${middle} ${y} ${from + BEND} ${y}H${x + 1}`;
     return [
       svg("path", { d, fill: "none", stroke: lit ? this.theme.text : this.theme.edge, "stroke-width": width }),
-      this.text(item.branch, from + BEND + 2, y - width / 2 - 4, { bold: lit && item.labelWidth < 90 }),
+      this.text(item.branch, from + BEND + 2, y - width / 2 - 4, { bold: lit && item.labelWidth < 90, longest: LONGEST_BRANCH }),
       item.orMissing && this.text(this.tree.labels.orMissing, from + BEND + 2, y + width / 2 + 13, { size: 12, fill: this.theme.secondary }),
     ];
   }
@@ -129,7 +131,7 @@ class Painter {
     ];
   }
 
-  cell({ text, note, percent, bar, dot, band, colour }, { text: x, mark }, y, folded) {
+  cell({ text, note, percent, bar, dot, band, colour }, { text: x, mark, mean }, y, folded) {
     const { theme } = this;
     return [
       this.text(text, x, y + (note ? -2 : 4.5), { bold: !folded }),
@@ -139,7 +141,7 @@ class Painter {
       ...(dot == null ? [] : [
         band && svg("rect", { x: mark + band[0] * BAR, y: y - 4, width: (band[1] - band[0]) * BAR, height: 8, fill: theme.edge, opacity: 0.4 }),
         svg("path", { d: `M${mark} ${y}h${BAR}`, stroke: theme.edge }),
-        this.tree.mean != null && svg("path", { d: `M${mark + this.tree.mean * BAR} ${y - 6}v12`, stroke: theme.secondary }),
+        mean != null && svg("path", { d: `M${mark + mean * BAR} ${y - 6}v12`, stroke: theme.secondary }),
         svg("circle", { cx: mark + dot * BAR, cy: y, r: 4.5, fill: this.palette[colour] ?? colour, stroke: theme.secondary }),
       ]),
     ];
