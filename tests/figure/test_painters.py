@@ -164,8 +164,9 @@ def test_a_pdf_continues_on_further_pages(tmp_path, program):
     assert "Page 3 of 3" in subprocess.check_output(
         [program("pdftotext"), tmp_path / "tree.pdf", "-"], text=True
     )
-    with pytest.raises(tk.TreekitError, match="several pages"):
-        drawing.save(tmp_path / "tree.png")
+    for suffix in ("png", "dot", "mmd"):
+        with pytest.raises(tk.TreekitError, match="several pages"):
+            drawing.save(tmp_path / f"tree.{suffix}")
 
 
 def test_classic_is_made_of_annotations():

@@ -150,7 +150,7 @@ def test_the_table_has_the_same_rules_and_search_filters_it(visit, large):
 
 
 def test_zoom_pan_depth_and_export(visit):
-    page = visit(tk.draw(chain(300), max_depth=2).to_html())
+    page = visit(tk.draw(chain(300), max_depth=np.int64(2)).to_html())
     root = page.get_by_role("treeitem").first
     start = root.bounding_box()
     root.hover()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError, check_choice
 from treekit.figure.fonts import Ruler, matplotlib_ruler, portable_ruler
-from treekit.figure.layout.fitting import fit, largest_whole, scene_of
+from treekit.figure.layout.fitting import Fitted, fit, largest_whole, scene_of
 from treekit.figure.layout.pages import paginate
 from treekit.figure.limits import check_size
 from treekit.figure.options import Page
@@ -58,17 +58,19 @@ class Drawing:
             return paginate(self.view, ruler, page, fitted)
         return [scene_of(fitted.block, page.scale if page else 1)]
 
-    @collection_paused()
-    def _single(self, ruler: Ruler, page: Page | None) -> tuple[Scene, str]:
-        """Return the one scene of a picture that has no pages, and its description."""
+    def _on_one_page(self, ruler: Ruler, page: Page | None) -> Fitted:
         fitted = fit(self.view, ruler, page)
         if fitted.hidden and self.view.options.paginate:
             raise TreekitError(
                 "the figure needs several pages. Save it as PDF, or leave paginate out."
             )
-        return scene_of(fitted.block, page.scale if page else 1), captions.description(
-            self.view, fitted.root
-        )
+        return fitted
+
+    @collection_paused()
+    def _single(self, ruler: Ruler, page: Page | None) -> tuple[Scene, str]:
+        """Return the one scene of a picture that has no pages, and its description."""
+        block, root, _ = self._on_one_page(ruler, page)
+        return scene_of(block, page.scale if page else 1), captions.description(self.view, root)
 
     def to_svg(self) -> str:
         """Return the figure as SVG. The same tree and options give the same text."""
@@ -104,6 +106,7 @@ class Drawing:
 
         return Framed(self.to_html(), self.view.name, height)
 
+    @collection_paused()
     def to_mermaid(self) -> str:
         """Return the same words and colours as a Mermaid flowchart, for a Markdown page."""
         from treekit.figure.paint.mermaid import to_mermaid
@@ -111,7 +114,8 @@ class Drawing:
         return to_mermaid(self.view, self._fitted_root())
 
     def _fitted_root(self) -> Item:
-        return fit(self.view, portable_ruler(), self._page).root if self._page else self.view.root()
+        page = self._page
+        return self._on_one_page(portable_ruler(), page).root if page else self.view.root()
 
     def to_matplotlib(self, ax: Axes | None = None) -> Axes:
         """Paint into an Axes, or into a new pyplot figure, and return the Axes.

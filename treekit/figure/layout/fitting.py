@@ -148,6 +148,6 @@ def fold_to_fit(view: View, root: Item, room: Room, measure: Callable[[Item], Bl
             "the page is too small: even folded, the figure needs "
             f"{fitted.block.width + 2 * MARGIN:.0f} by "
             f"{fitted.block.height + 2 * MARGIN:.0f} points at 8 pt type. Give a larger "
-            "page, or none."
+            "page (an inch is 72 points), or none."
         )
     return fitted

@@ -16,6 +16,7 @@ from treekit.figure.view.items import preorder
 from treekit.figure.view.view import View
 from treekit.figure.web.payload import payload
 from treekit.model.tree import Tree
+from treekit.model.values import plain
 
 _SCRIPTS = ("dom", "tree", "walk", "picture", "stage", "table", "form", "start")
 #: The outline stops indenting here, and shows the depth as a number.
@@ -49,7 +50,7 @@ def is_interactive(tree: Tree) -> bool:
 def widget(view: View, open_depth: int | None = None, still: Markup | None = None) -> Markup:
     """Return the interactive figure. Without JavaScript it shows `still`, or else an outline."""
     root = view.root()
-    data = encode(payload(view, open_depth)).decode()
+    data = encode(payload(view, open_depth), enc_hook=plain).decode()
     html = (
         templates()
         .get_template("figure/web/widget.html")
