@@ -79,7 +79,7 @@ class Plan:
 
     def _add_splits(self) -> None:
         tree, sides, forks = self.tree, self._sides, self.forks
-        nodes = np.flatnonzero(tree.kind != Kind.LEAF)[::-1]
+        nodes = (~tree.is_leaf).nonzero()[0][::-1]
         bounds, lows, highs = (part[nodes] for part in tree.derived(halves))
         bounds[tree.has("surrogates")[nodes]] = np.nan
         columns = (nodes, tree.feature[nodes], bounds, lows, highs, *tree.missing[[lows, highs],])

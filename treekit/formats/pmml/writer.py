@@ -24,8 +24,7 @@ def write(model: Model) -> str:
         raise TreekitError(f"a PMML TreeModel cannot hold {what}. Use JSON.")
     check_walkable(tree)
     tree = without_codes(tree)
-    is_leaf = tree.shape.child_count == 0
-    unanswered = (is_leaf > tree.has("answer")).nonzero()[0].tolist()
+    unanswered = (tree.is_leaf > tree.has("answer")).nonzero()[0].tolist()
     dictionary, strategy = Dictionary(tree), "none" if unanswered else _strategy(tree)
     head = [
         '<?xml version="1.0" encoding="UTF-8"?>',
@@ -35,7 +34,7 @@ def write(model: Model) -> str:
         f'<TreeModel functionName="{tree.task}" missingValueStrategy="{strategy}">',
         dictionary.schema(),
     ]
-    if tree.shares.size and (tree.has("shares") == tree.has("answer"))[is_leaf].all():
+    if tree.shares.size and (tree.has("shares") == tree.has("answer"))[tree.is_leaf].all():
         head.append(dictionary.probabilities())
     ids = _ids(tree)
     check_characters("".join(head + ids * (tree.ids.dtype == object)))
@@ -110,7 +109,7 @@ def _predicates(
         predicates[below] = simple(field, "lessOrEqual" if closed else "lessThan", value)
         predicates[above] = simple(field, "greaterThan" if closed else "greaterOrEqual", value)
     conditions = Conditions(dictionary.fields, float32=tree.float32)
-    for node in (tree.has("feature") > is_usual).nonzero()[0].tolist():
+    for node in (~(tree.is_leaf | is_usual)).nonzero()[0].tolist():
         asked, children = questions(tree, node), tree.shape.children(node)
         targets = [*range(len(children)), STAY]
         *own, stay = conditions.for_targets(asked, targets, with_missing=strategy == "none")
