@@ -19,7 +19,7 @@ _DPI = 100
 
 
 def _source(estimator: Any, style: str) -> str:
-    return tk.draw(estimator, style=style).to_graphviz().source
+    return tk.draw(estimator, style=style).to_dot()
 
 
 def _svg(source: Any, page: str | None = None) -> str:

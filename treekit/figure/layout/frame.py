@@ -16,7 +16,7 @@ _LONGEST_FOOTNOTE = 300
 def framed(sheet: Sheet, root: Item, body: Block, start: str, room: float | None) -> Block:
     """Add a tree's captions. `start` says how to read it; `room` is the page's width."""
     view, theme, wrapped = sheet.view, sheet.theme, sheet.type.wrapped
-    width = min(max(body.width, _NARROWEST_TEXT), room or _WIDEST_TEXT)
+    width = room or min(max(body.width, _NARROWEST_TEXT), _WIDEST_TEXT)
     path, size = "" if view.is_classic else captions.path_sentence(view), sheet.density.answer
     head = [
         text_block(wrapped(view.title, 13, width, True), theme.text),

@@ -36,7 +36,7 @@ def build_items(view: View, words: Words) -> Item:
 def _unlinked(view: View) -> dict[int, Item]:
     """Return each shown node's item. A question has yet to count the rules below it."""
     tree, shown, depth = view.tree, view.links.shown, view.options.max_depth
-    leaves = (tree.kind == Kind.LEAF.value).astype(int)
+    leaves = tree.is_leaf.astype(int)
     first_rules = leaves.cumsum() - leaves + 1
 
     def picked(column: Any) -> Any:

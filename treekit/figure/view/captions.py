@@ -176,7 +176,7 @@ def _stopped(view: View) -> str:
     """Explain why the rules' counts of the rows supplied do not add up to the total."""
     if view.evidence is None or view.evidence.actual is None:
         return ""
-    count = int(np.count_nonzero(view.tree.kind[view.evidence.row_ends] != Kind.LEAF))
+    count = int(np.count_nonzero(~view.tree.is_leaf[view.evidence.row_ends]))
     return view.words.stopped.format(view.counted(count)) if count else ""
 
 

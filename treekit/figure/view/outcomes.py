@@ -13,7 +13,6 @@ from treekit.figure.view.items import Item
 from treekit.figure.view.numbers import measure, percent
 from treekit.figure.view.tally import Tally
 from treekit.figure.view.wording import Words, visible
-from treekit.model.parts import Kind
 from treekit.model.tree import Tree
 from treekit.model.values import Label, spelled_number
 
@@ -97,7 +96,7 @@ class Outcomes:
         )
 
     def _axis(self, output: int, tally: Tally) -> Axis:
-        answers = self._tree.answer[self._tree.kind == Kind.LEAF, output]
+        answers = self._tree.answer[self._tree.is_leaf, output]
         mean = None if tally.count is None else float(tally.spread[0, output, 0])
         numbers = [*answers[answers == answers].tolist(), *([] if mean is None else [mean])]
         numbers += [edge for pairs in self._quartiles.values() for edge in pairs[output]]
@@ -237,7 +236,7 @@ class Outcomes:
 def _quartiles(tree: Tree, evidence: Evidence) -> dict[int, list[list[float]]]:
     if evidence.actual is None:
         return {}
-    leaves = np.flatnonzero(tree.kind == Kind.LEAF).tolist()
+    leaves = np.flatnonzero(tree.is_leaf).tolist()
     each = {leaf: evidence.actual[evidence.rows_of(leaf)] for leaf in leaves}
     return {
         leaf: np.quantile(rows, [0.25, 0.75], axis=0).T.tolist()

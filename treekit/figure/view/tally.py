@@ -6,7 +6,6 @@ import numpy as np
 
 from treekit.edit.pooling import pooled_columns
 from treekit.figure.view.evidence import Evidence
-from treekit.model.parts import Kind
 from treekit.model.totals import majority_answers, node_sizes
 from treekit.model.tree import Tree
 
@@ -33,7 +32,7 @@ def own_tally(tree: Tree) -> Tally:
         weighted = bool(np.count_nonzero(size != count)) and not _proportional(size, count)
     elif _filled(tree, "weight") is not None:
         count = size
-    if tree.task == "regression" and tree.has("answer")[tree.kind == Kind.LEAF.value].any():
+    if tree.task == "regression" and tree.has("answer")[tree.is_leaf].any():
         answers = tree.derived(majority_answers)
         spread = np.where(answers == answers, answers, 0)[:, :, None]
     elif counted := np.count_nonzero(tree.has("shares")):
@@ -47,7 +46,7 @@ def _filled(tree: Tree, column: str) -> Any:
     known = tree.has(column)
     if np.count_nonzero(known) == len(known):
         return getattr(tree, column)
-    return pooled_columns(tree)[column] if known[tree.kind == Kind.LEAF.value].all() else None
+    return pooled_columns(tree)[column] if known[tree.is_leaf].all() else None
 
 
 def _proportional(size: Any, count: Any) -> bool:

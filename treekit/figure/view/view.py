@@ -176,7 +176,7 @@ class View:
         count, size, spread = (
             None if part is None else part[node].tolist() for part in self.tally[:3]
         )
-        rule = int(np.count_nonzero(self.tree.kind[: node + 1] == Kind.LEAF))
+        rule = int(np.count_nonzero(self.tree.is_leaf[: node + 1]))
         return Item(node, "", rule, 1, count, size or 0, spread)
 
 
