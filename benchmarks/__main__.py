@@ -19,7 +19,13 @@ from benchmarks import (
 #: These print their own headings.
 GRIDS = {"functions": functions.functions, "commands": functions.commands}
 TABLES = {
-    "predicting": (answers.predict, answers.shapes, answers.cold, answers.classify),
+    "predicting": (
+        answers.predict,
+        answers.shapes,
+        answers.cold,
+        answers.classify,
+        conversions.raw_dicts,
+    ),
     "forests": (ensembles.forests, ensembles.forest_files),
     "tables": (tables.pipeline, tables.csv),
     "converting": (files.json, conversions.conversions, pmml.pmml),

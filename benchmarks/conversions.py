@@ -67,6 +67,22 @@ def _depth(node: Any) -> int:
     return 1 + max(map(_depth, branches.values()))
 
 
+def _classify(node: Any, row: Any) -> Any:
+    while isinstance(node, dict):
+        node = node["left"] if row[node["idx"]] <= node["value"] else node["right"]
+    return node
+
+
+def raw_dicts() -> None:
+    """Classify with a dict as it stands, and with the tree loaded from it."""
+    name, model, rows, _ = case("mixed", 256)
+    source, samples = tk.to_dict(model, "cart"), rows[:1000].tolist()
+    peer = {"a recipe": lambda: [_classify(source, row) for row in samples]}
+    for work, given in (("a CART dict", source), ("the same, loaded", tk.load(source))):
+        ours = partial(lambda tree: [tk.classify(tree, row) for row in samples], given)
+        compare(f"`classify`, {work}", name, ours, peer, len(samples))
+
+
 def conversions() -> None:
     """From an estimator to dicts and graphs, and the depth of a dict."""
     for name, model, *_ in (case("mixed", 16), case("mixed", 256), case("mixed", 2048)):

@@ -5,12 +5,14 @@ import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingRegressor
 from sklearn.tree import DecisionTreeClassifier
@@ -70,6 +72,30 @@ def test_walking_a_live_source_agrees_with_loading_it(source):
     tree, graph = tk.load(source), tk.to_networkx(source)
     for sample in samples(30):
         assert outcome(source, sample) == outcome(graph, sample) == outcome(tree, sample)
+
+
+EDGES = [-1, 0, 0.5, 2.0**53, 2**53 + 2]
+
+
+def _two_way(below):
+    parts = {
+        "idx": st.integers(0, 1),
+        "value": st.sampled_from(EDGES),
+        "left": below,
+        "right": below,
+    }
+    return st.fixed_dictionaries(parts, optional={"missing": st.sampled_from(["left", "right"])})
+
+
+@given(
+    _two_way(st.recursive(st.sampled_from("abc"), _two_way, max_leaves=6)),
+    st.sampled_from([None, "<=", "<", ">", ">=", "=="]),
+)
+def test_walking_a_live_cart_dict_agrees_with_loading_it(source, left):
+    tree = tk.load(source, left=left)
+    for sample in product([*EDGES, 2**53 + 1, np.inf, np.nan, True, "0.5"], repeat=2):
+        live = tk.classify(source, sample, left=left, unknown=None)
+        assert live == tree.classify(sample, unknown=None)
 
 
 @given(estimator=estimators())

@@ -58,7 +58,8 @@ def classify(
     """
     if type(source) is Tree and not options:
         return source.classify(sample, unknown=unknown)
-    check_choice("unknown", unknown, UNKNOWN_CHOICES)
+    if unknown != "raise":
+        check_choice("unknown", unknown, UNKNOWN_CHOICES)
     if (names := options.get("feature_names")) is not None:
         options["feature_names"] = name_list(names)
     if (answer := _along_path(source, sample, options)) is not None:

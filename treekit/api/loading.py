@@ -9,15 +9,15 @@ from typing import Any, TypedDict, Unpack
 from treekit.errors import TreekitError, located, show
 from treekit.files import decode, read_bytes
 from treekit.formats import registry
-from treekit.formats.options import ReadOptions
+from treekit.formats.options import DEFAULTS, ReadOptions
 from treekit.model.forest import Forest, Model
 from treekit.model.naming import name_features, name_list, named_outputs
 from treekit.model.tree import Tree
 
+_NAMING = {"feature_names", "class_names"}
 _FENCED = re.compile(r"\s*+```\w*\n(.*)\n```\s*", re.DOTALL)
 #: UTF-8 and UTF-16 show in the bytes, and are often declared wrongly.
 _XML_ENCODING = re.compile(rb"""(?i)<\?xml [^>]{0,99}encoding=["'](?!utf)([\w.-]+)""")
-_DEFAULTS = ReadOptions()
 
 
 class SourceOptions(TypedDict, total=False):
@@ -38,8 +38,8 @@ class SourceOptions(TypedDict, total=False):
 
 def read_options(options: SourceOptions) -> ReadOptions:
     """Pick out what the readers need."""
-    if not options:
-        return _DEFAULTS
+    if options.keys() <= _NAMING:
+        return DEFAULTS
     if unknown := options.keys() - SourceOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     ignore = options.get("ignore") or ()
@@ -63,7 +63,7 @@ def load(source: Any, *, format: str | None = None, **options: Unpack[SourceOpti
 
     Every function that takes a source also takes these keywords:
 
-    - `feature_names`: the features, in the order of a row's values, or a mapping to their positions.
+    - `feature_names`: the features, in the order of a row's values, or with their positions.
     - `class_names`: new labels, as a list in the order of `Tree.classes` or as a mapping.
     - `left`: the comparison that sends a value left in a CART dict, such as "<=" or "<".
     - `ignore`: keys of a dict that are neither features nor branches.

@@ -17,3 +17,6 @@ class ReadOptions(NamedTuple):
     base_score: float | Iterable[float] | None = None
     objective: str | None = None
     categories: Mapping[Any, Iterable[Any]] | None = None
+
+
+DEFAULTS = ReadOptions()

@@ -1,6 +1,7 @@
 """Conditions as people and programs write them, such as "age <= 30" or "sex = male"."""
 
 import math
+import operator
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from treekit.model.intervals import TOP, Cut, parse_interval, tiles
 from treekit.model.parts import Branch, Kind, Split
 from treekit.model.values import Label, spelled_number
 
-COMPARISONS = ("<=", "<", ">", ">=")
+COMPARISONS = {"<=": operator.le, "<": operator.lt, ">": operator.gt, ">=": operator.ge}
 OPPOSITE = {"<=": ">", "<": ">=", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 _SIGNS = {"≤": "<=", "≥": ">=", "=": "=="}
 # A one-hot column's name may hold "=" or "<NA>", so a number's comparison is sought from the end.

@@ -70,6 +70,11 @@ def as_answer(value: Any) -> Any:
     return labels if len(labels) > 1 else labels[0]
 
 
+def is_position(key: Any) -> bool:
+    """Tell whether a key can be a feature's position."""
+    return type(key) is int and 0 <= key < MAX_FEATURES
+
+
 def as_feature(key: Any) -> str | int:
     """Return a key as a feature's name or position."""
     if type(key) is str and key.isascii():
@@ -77,8 +82,8 @@ def as_feature(key: Any) -> str | int:
     key = plain(key)
     if isinstance(key, str):
         return str(as_label(key, "a feature's name"))
-    if type(key) is int and 0 <= key < MAX_FEATURES:
-        return key
+    if is_position(key):
+        return int(key)
     raise TreekitError(
         f"{show(key)} cannot be a feature. Use its name, or its column number "
         f"(from 0, below {MAX_FEATURES:,})."

@@ -47,7 +47,10 @@ def name_list(feature_names: Iterable[Any]) -> list[str]:
         raise TreekitError(
             f"feature_names is {show(feature_names)}. Give a list of names, in order."
         )
-    return [str(as_label(name, "a feature's name")) for name in feature_names]
+    return [
+        name if type(name) is str and name.isascii() else str(as_label(name, "a feature's name"))
+        for name in feature_names
+    ]
 
 
 def _by_position(names: Mapping[Any, Any]) -> list[Any]:

@@ -47,9 +47,8 @@ class Batch:
 
     def __init__(self, model: Model, rows: Any) -> None:
         self._model, self._trees = model, trees_of(model)
-        self._packed = packed = model.derived(Packed)
-        given = rows
-        self._rows = rows = as_table(without_frame(model, rows) if packed.row_shape else rows)
+        given, is_direct = rows, type(rows) is not list and self._packed.row_shape
+        self._rows = rows = as_table(without_frame(model, rows) if is_direct else rows)
         self.length = rows.length if isinstance(rows, Table) else len(rows)
         self._columns: Columns | None = None
         self._block_rows = min(_BLOCK_ROWS, max(BLOCK, _BLOCK_WALKS // len(self._trees)))
@@ -57,12 +56,16 @@ class Batch:
             self._columns = self._found(rows)
             refuse_recoded(model, given, self._columns.positions)
         elif isinstance(model, Forest) and (
-            table := values_by_feature(model, packed.features, rows)
+            table := values_by_feature(model, self._packed.features, rows)
         ):
-            self._columns = Columns(model, packed, table, packed.features)
+            self._columns = Columns(model, self._packed, table, self._packed.features)
         if self._columns and self._is_copied(self._columns):
-            width = len(packed.inputs) if self._columns.array is None else len(model.features)
+            width = len(self._packed.inputs) if self._columns.array is None else len(model.features)
             self._block_rows = min(self._block_rows, max(BLOCK, _BLOCK_CELLS // (width or 1)))
+
+    @property
+    def _packed(self) -> Packed:
+        return self._model.derived(Packed)
 
     def _found(self, table: Table) -> Columns:
         model, packed = self._model, self._packed
@@ -117,7 +120,7 @@ class Batch:
         ends = np.empty((block.stop - block.start, len(self._trees)), np.intp)
         if self._columns and not self._packed.inputs:
             ends[:] = self._packed.starts[:-1]
-        elif not self.fill(self._model.derived(_numbering), block, ends):
+        elif not (self._columns and self.fill(self._model.derived(_numbering), block, ends)):
             samples = self._samples(block)
             for number in range(len(self._trees)):
                 own, places = self._plain_ends(number, samples, block.start), self._places(number)
@@ -128,7 +131,8 @@ class Batch:
         """Return the number that the ends have for each node of a tree."""
         if isinstance(self._trees, Stack):
             return self._trees.places(number)
-        return np.arange(*self._packed.starts[number : number + 2])
+        start = self._packed.starts[number] if number else 0
+        return start + np.arange(self._trees[number].node_count)
 
     def _plain_ends(self, number: int, samples: list[Any], first: int) -> NDArray[np.intp]:
         tree = self._trees[number]

@@ -88,7 +88,7 @@ def apply(forest: Forest, rows: Any) -> NDArray[Any]:
 def _ids(forest: Forest) -> results.Lookup:
     trees = forest.trees
     ids = trees.node_ids if isinstance(trees, Stack) else np.concatenate([t.ids for t in trees])
-    return results.Lookup(forest, ids)
+    return results.Lookup(ids)
 
 
 def _values(tree: Tree) -> NDArray[np.float64]:

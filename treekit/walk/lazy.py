@@ -38,7 +38,7 @@ def walk_source(cursor: Cursor, sample: Any, names: Sequence[str] | None) -> Any
                 return None
             node, steps = following, steps + 1
             noted = noted if steps & (steps - 1) else node
-    except (LookupError, ValueError):
+    except (LookupError, ValueError, TypeError):
         return None
 
 
@@ -73,7 +73,9 @@ def _lookup(
         sample = sample.tolist()
     if type(sample) not in (list, tuple) or width not in (None, len(sample)):
         return None
-    listed = [] if order is None else list(order)
+    if order is None:
+        return sample.__getitem__
+    listed = list(order)
     return lambda key: sample[listed.index(key) if type(key) is str else key]
 
 

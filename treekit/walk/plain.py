@@ -20,9 +20,11 @@ from treekit.walk.router import Router
 
 UNKNOWN_CHOICES = ("raise", "majority", None)
 _ARRAY = np.ndarray
+_CATEGORIES = frozenset({str, int, bool, float})
 
 #: (key of the value, bound, step if not above it, step if above it, node). A leaf has no key.
-#: Other splits than two-way numeric ones have the bound NaN, which no comparison satisfies.
+#: Other splits than two-way numeric ones have the bound NaN, which no comparison satisfies,
+#: and in place of the first step, a dict of those that the categories met so far have led to.
 _Step = tuple[Any, float, Any, Any, int]
 
 
@@ -87,7 +89,7 @@ class PlainWalker:
             steps[node] = (
                 keyed[features[node]],
                 bound[node],
-                steps[low[node]],
+                steps[low[node]] if bound[node] == bound[node] or features[node] == NONE else {},
                 steps[high[node]],
                 node,
             )
@@ -134,14 +136,20 @@ class PlainWalker:
                 if value > bound:
                     key, bound, low, high, node = high
                     continue
-            router, children = self._routers.get(node) or self.router(node)
-            branch = router.matcher.exact.get(value) if type(value) in (str, int) else None
-            if branch is None and (branch := router.route(value)) is None:
-                branch = self.detour(node, values)[1]
-            if branch < 0:
+            is_known = bound != bound and type(value) in _CATEGORIES and value in low
+            if not (step := low[value] if is_known else self._routed(node, value, values, steps)):
                 break
-            key, bound, low, high, node = steps[children[branch]]
+            key, bound, low, high, node = step
         return node
+
+    def _routed(self, node: int, value: Any, values: Any, steps: list[_Step]) -> _Step | None:
+        """Return the step that a value leads to by the full rules, and note it for a category."""
+        router, children = self.router(node)
+        if (branch := router.route(value)) is None:
+            branch = self.detour(node, values)[1]
+        elif type(value) in _CATEGORIES and value in router.matcher.exact:
+            steps[node][2][value] = steps[children[branch]]
+        return steps[children[branch]] if branch >= 0 else None
 
     def detour(self, node: int, sample: Any) -> tuple[int, int]:
         """Ask a split's surrogates, for a sample that its own branches do not take.

@@ -21,30 +21,30 @@ from treekit.walk.stepping import Walk
 class Lookup:
     """Gives each row the entry of the node where it ends, in a tree or in each tree of a forest."""
 
-    def __init__(
-        self, model: Model, by_node: NDArray[Any], refused: NDArray[np.bool_] | None = None
-    ) -> None:
+    def __init__(self, by_node: NDArray[Any], refused: NDArray[np.bool_] | None = None) -> None:
         self._by_node, self._refused = by_node, refused
         #: The walker itself can give entries of 8 bytes. Of others, it gives the positions.
         self._is_final = by_node.ndim == 1 and by_node.itemsize == 8 and by_node.dtype != object
-        entries = by_node if self._is_final else np.arange(len(by_node))
-        self._walk = Walk(model.derived(Packed), entries, refused)
-        self._row_shape = (len(model),) if isinstance(model, Forest) else ()
+        self._walk: Walk | None = None
 
     def take(self, model: Model, rows: Any, *, may_stop: bool = False) -> NDArray[Any]:
         """Return the entries. Unless a row `may_stop`, raise at splits and at refused leaves."""
         by_node, walk = self._by_node, self._walk
-        if needs_no_batch(walk, rows):
-            found = np.empty((len(rows), *self._row_shape), walk.by_node.dtype)
+        row_shape = (len(model),) if isinstance(model, Forest) else ()
+        if walk is None and (row_shape or type(rows) is not list):  # A list is walked plainly.
+            entries = by_node if self._is_final else np.arange(len(by_node))
+            walk = self._walk = Walk(model.derived(Packed), entries, self._refused)
+        if walk and needs_no_batch(walk, rows):
+            found = np.empty((len(rows), *row_shape), walk.by_node.dtype)
             if walk.fill(rows, found, by_feature=True):
                 return found if self._is_final else by_node.take(found, axis=0)
         batch = Batch(model, rows)
-        result = np.empty((batch.length, *self._row_shape, *by_node.shape[1:]), by_node.dtype)
+        result = np.empty((batch.length, *row_shape, *by_node.shape[1:]), by_node.dtype)
 
         def fill(block: slice) -> None:
             own = result[block]
-            nodes = own if self._is_final else np.empty((len(own), *self._row_shape), np.intp)
-            if not batch.fill(walk, block, nodes):
+            nodes = own if self._is_final else np.empty((len(own), *row_shape), np.intp)
+            if not (walk and batch.fill(walk, block, nodes)):
                 ends = batch.ends(block) if may_stop else batch.nodes(block, self._refused)
                 nodes = np.maximum(ends, ~ends).reshape(nodes.shape)
             if nodes is not own:
@@ -154,26 +154,26 @@ def decode_all(model: Header, answers: NDArray[np.float64]) -> NDArray[Any]:
 
 
 def _own_answers(tree: Tree) -> Lookup:
-    return Lookup(tree, decode_all(tree, tree.answer), ~tree.has("answer"))
+    return Lookup(decode_all(tree, tree.answer), ~tree.has("answer"))
 
 
 def _majority(tree: Tree) -> Lookup:
-    return Lookup(tree, decode_all(tree, tree.derived(majority_answers)))
+    return Lookup(decode_all(tree, tree.derived(majority_answers)))
 
 
 def _own_shares(tree: Tree) -> Lookup | None:
     """Without counts at every end, a table of shares might be vast: many classes, many nodes."""
     ends = tree.is_leaf | tree.has("surrogates")
-    return Lookup(tree, tree.shares) if tree.has("shares")[ends].all() else None
+    return Lookup(tree.shares) if tree.has("shares")[ends].all() else None
 
 
 def _answering_nodes(tree: Tree) -> Lookup:
-    return Lookup(tree, np.arange(tree.node_count), ~tree.has("answer"))
+    return Lookup(np.arange(tree.node_count), ~tree.has("answer"))
 
 
 def _nodes(tree: Tree) -> Lookup:
-    return Lookup(tree, np.arange(tree.node_count))
+    return Lookup(np.arange(tree.node_count))
 
 
 def _ids(tree: Tree) -> Lookup:
-    return Lookup(tree, tree.ids)
+    return Lookup(tree.ids)

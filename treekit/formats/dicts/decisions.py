@@ -1,6 +1,7 @@
 """Dicts of decisions, chances and payoffs."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,9 +25,14 @@ _SPELLINGS = {"probability": "p", "prob": "p"}
 _REST = ("rest", "#")
 
 
+@lru_cache(64)
+def _has_no_such_keys(*keys: Any) -> bool:
+    return {"decision", "chance", "goal"}.isdisjoint(map(plain_key, keys))
+
+
 def is_analysis(source: Any) -> bool:
     """Tell a dict in this form from one that has a feature called "decision" or "chance"."""
-    if not isinstance(source, Mapping) or len(source) < 2:
+    if not isinstance(source, Mapping) or len(source) < 2 or _has_no_such_keys(*source):
         return False
     parts = {plain_key(key): value for key, value in source.items()}
     named = any(not isinstance(parts.get(key, {}), Mapping) for key in ("decision", "chance"))

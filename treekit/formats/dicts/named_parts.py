@@ -1,21 +1,24 @@
 """Nodes whose keys name the parts of a split: CART dicts, and the user's own dicts or objects."""
 
 import re
-from collections.abc import Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from treekit.errors import TreekitError, check_choice, listing, show
 from treekit.formats.dicts.vocabularies import AGREED_LEFT, KEYS, METADATA, Pair, plain_key
 from treekit.formats.options import ReadOptions
-from treekit.formats.questions import OPPOSITE, Condition, two_way
-from treekit.model.builder import Step, as_feature
+from treekit.formats.questions import COMPARISONS, OPPOSITE, Condition, two_way
+from treekit.model.builder import Step, as_feature, is_position
 from treekit.model.keys import read_keys
 from treekit.model.parts import Split
 from treekit.model.values import as_label, plain
 
 SIDES = ("left", "right")
-_USER_ROLES = ("feature", "threshold", *SIDES, "branches", "answer")
+_PARTS = ("feature", "threshold", *SIDES)
+_USER_ROLES = (*_PARTS, "branches", "answer")
+_NUMBERS = (float, int)
 _TELLING = frozenset({"left", "left_child", "threshold"})
 _ABSENT = object()
 _YES_OR_NO = re.compile("(if)?(yes|no|true|false)(branch|child|node)?")
@@ -35,11 +38,24 @@ def _roles(keys: tuple[Any, ...]) -> tuple[dict[str, Any], list[Any], str | None
     return roles, [key for key in keys if plain_key(key) not in known], AGREED_LEFT.get(pair)
 
 
+def _keys_of_split(keys: tuple[Any, ...]) -> list[Any] | None:
+    """Return the keys of the feature, the threshold and the sides, if no others matter."""
+    roles, unknown, _ = _roles(keys)
+    is_whole = not unknown and "branches" not in roles and all(role in roles for role in _PARTS)
+    return [roles[role] for role in _PARTS] if is_whole else None
+
+
 def sides_of(node: Mapping[Any, Any]) -> list[Any] | None:
     """Return the keys of a node's two children, if it has just the keys of a whole split."""
-    roles, unknown, _ = _roles(tuple(node))
-    is_whole = not unknown and all(role in roles for role in ("feature", "threshold", *SIDES))
-    return [roles[side] for side in SIDES] if is_whole else None
+    keys = _keys_of_split(tuple(node))
+    return keys and keys[2:]
+
+
+@lru_cache(maxsize=256)
+def _plan(left: str | None, *keys: Any) -> tuple[Callable[[Any, Any], bool], Any] | None:
+    """Return the comparison that goes left, and a function that gives a split's parts."""
+    goes_left, parts = COMPARISONS.get(left or _roles(keys)[2] or ""), _keys_of_split(keys)
+    return (goes_left, itemgetter(*parts)) if goes_left and parts else None
 
 
 def wraps_split(branches: Mapping[Any, Any]) -> bool:
@@ -74,7 +90,7 @@ class PartsReader:
         roles, unknown, agreed = _roles(tuple(node))
         parts = {role: node[key] for role, key in roles.items()}
         if parts.get("left") is not None or parts.get("right") is not None:
-            if lacking := [role for role in ("feature", "threshold", *SIDES) if role not in parts]:
+            if lacking := [role for role in _PARTS if role not in parts]:
                 raise TreekitError(
                     f"the split lacks {listing(lacking)}; it has {listing(node)}. Add what "
                     "it lacks, or name its parts in keys."
@@ -89,6 +105,21 @@ class PartsReader:
             return _multiway(parts, roles)
         _refuse_unknown_branches(node, parts, unknown)
         return _wrapped_leaf(node, parts)
+
+    def child(self, node: dict[Any, Any], value_of: Callable[[Any], Any]) -> Any:
+        """Return the child that a plain number takes at a plain threshold, or else None."""
+        if (plan := _plan(self._left, *node)) is None:
+            return None
+        feature, threshold, left, right = plan[1](node)
+        if not (is_position(feature) or type(feature) is str) or type(threshold) not in _NUMBERS:
+            return None
+        if (
+            type(value := value_of(feature)) not in _NUMBERS
+            or value != value
+            or not abs(threshold) < 2**53
+        ):
+            return None
+        return left if plan[0](value, threshold) else right
 
     def read_under(self, key: Any, node: Mapping[Any, Any]) -> Step | None:
         """Read a split that is wrapped in a key such as "tree", or in the name of its feature."""

@@ -1,6 +1,7 @@
 """Read one node of a nested dict, whichever way its author wrote it."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,18 @@ from treekit.formats.dicts.d3 import read_d3
 from treekit.formats.dicts.named_parts import PartsReader, wraps_split
 from treekit.formats.dicts.vocabularies import KEYS, NO, YES, plain_key
 from treekit.formats.options import ReadOptions
-from treekit.formats.plain_keys import quick_keys
-from treekit.formats.questions import parse_condition, two_way
-from treekit.model.builder import Step, as_answer, as_feature
+from treekit.formats.plain_keys import quick_keys, threshold_keys
+from treekit.formats.questions import COMPARISONS, parse_condition, two_way
+from treekit.model.builder import Step, as_answer, as_feature, is_position
 from treekit.model.parts import Split
 from treekit.model.values import plain
 
 _PLAIN = (str, int, float, bool, list, tuple, np.ndarray, np.generic, type(None))
 _LABELS = (str, int, bool)
 _SIDE_KEYS = frozenset((*KEYS["left"], *KEYS["right"]))
+_VALUES = frozenset({*_LABELS, float})
+#: A dict may hold itself, which the walker finds out between jumps.
+_LONGEST_JUMP = range(100)
 _SIGNS = frozenset("<>=!≤≥")
 
 
@@ -29,7 +33,6 @@ class NodeReader:
         self._ignore = frozenset(options.ignore)
         self._parts = PartsReader(options)
         self._has_keys = options.keys is not None
-        self._leaves: dict[type, dict[Any, Step]] = {kind: {} for kind in _LABELS}
 
     def _kept(self, mapping: Mapping[Any, Any]) -> Mapping[Any, Any]:
         if not self._ignore:
@@ -39,9 +42,7 @@ class NodeReader:
     def read(self, node: Any) -> Step:
         """Return a node's split and children, or its answer."""
         if (kind := type(node)) in _LABELS:
-            if (step := self._leaves[kind].get(node)) is None:
-                step = self._leaves[kind][node] = _leaf(node, {})
-            return step
+            return _label_leaf(node)
         if kind is dict and len(node) == 1 and not (self._ignore or self._has_keys):
             ((feature, branches),) = node.items()
             if type(branches) is dict:
@@ -84,14 +85,16 @@ class NodeReader:
         )
 
     def jump(self, node: Any, value_of: Callable[[Any], Any]) -> Any:
-        """Return the child under a key that equals the sample's value, which always takes it."""
-        if type(node) is dict and len(node) == 1 and not self._ignore and not self._has_keys:
-            ((feature, branches),) = node.items()
-            if type(feature) is str and type(branches) is dict and _SIGNS.isdisjoint(feature):
-                value = value_of(feature)
-                if type(value) in (str, int, float, bool):
-                    return branches.get(value)
-        return None
+        """Go down for as long as the splits and the values are of the plainest kinds."""
+        start = node
+        for _ in _LONGEST_JUMP if not (self._ignore or self._has_keys) else ():
+            if type(node) is not dict:
+                break
+            child = (_id3_child if len(node) == 1 else self._parts.child)(node, value_of)
+            if child is None:
+                break
+            node = child
+        return None if node is start else node
 
     def _id3(self, feature: Any, branches: Mapping[Any, Any]) -> Step:
         if not (kept := self._kept(branches)):
@@ -106,6 +109,39 @@ class NodeReader:
             kind, parsed = quick_keys(_without_name(str(name), keys))
             split = Split(kind, name, parsed)
         return Step(split, tuple(kept.values()), keys=[(feature, key) for key in keys])
+
+
+def _id3_child(node: dict[Any, Any], value_of: Callable[[Any], Any]) -> Any:
+    """Return the child under a key that equals the value, or beyond a plain threshold."""
+    ((feature, branches),) = node.items()
+    is_plain = _SIGNS.isdisjoint(feature) if type(feature) is str else is_position(feature)
+    if (
+        not is_plain
+        or type(branches) is not dict
+        or type(value := value_of(feature)) not in _VALUES
+    ):
+        return None
+    if (child := branches.get(value)) is not None:
+        return child
+    if type(value) is str or value != value or len(branches) != 2:
+        return None
+    if (test := _test_of(*branches)) is None:
+        return None
+    first, second = branches.values()
+    return first if test[0](value, test[1]) else second
+
+
+@lru_cache(4096)
+def _test_of(first: Any, second: Any) -> tuple[Callable[[Any, Any], bool], float] | None:
+    if threshold_keys(first, second) is None:
+        return None
+    sign, number = first.split()
+    return COMPARISONS[sign], float(number)
+
+
+@lru_cache(1024, typed=True)
+def _label_leaf(label: Any) -> Step:
+    return _leaf(label, {})
 
 
 def _without_name(name: str, keys: list[Any]) -> list[Any]:

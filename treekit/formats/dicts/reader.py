@@ -7,13 +7,14 @@ from treekit.collector import collection_paused
 from treekit.errors import TreekitError, show
 from treekit.formats.dicts.decisions import DecisionReader, is_analysis
 from treekit.formats.dicts.nodes import NodeReader
-from treekit.formats.options import ReadOptions
+from treekit.formats.options import DEFAULTS, ReadOptions
 from treekit.model.builder import Builder, Cursor, Step
 from treekit.model.checks import check_node_count
 from treekit.model.parts import NONE, Branch
 from treekit.model.tree import Tree
 
 _KEYS_SHOWN = 12
+_USUAL = NodeReader(DEFAULTS)
 
 #: A split being read: [its step, its number, its object, the position of the child in hand].
 Frame = list[Any]
@@ -23,7 +24,7 @@ def cursor(source: Any, options: ReadOptions) -> Cursor | None:
     """Open a dict to be read node by node."""
     if options.keys is None and is_analysis(source):
         return None
-    reader = NodeReader(options)
+    reader = _USUAL if options is DEFAULTS else NodeReader(options)
     return Cursor(source, reader.read, jump=reader.jump)
 
 

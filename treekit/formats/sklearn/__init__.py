@@ -9,7 +9,7 @@ from sklearn.tree import BaseDecisionTree
 
 from treekit.errors import TreekitError
 from treekit.formats import registry
-from treekit.formats.options import ReadOptions
+from treekit.formats.options import DEFAULTS, ReadOptions
 from treekit.formats.sklearn import trees
 from treekit.formats.sklearn.remembering import notes_on
 from treekit.model.builder import Cursor
@@ -33,7 +33,7 @@ def from_object(source: Any, options: ReadOptions) -> Model:
 
 def _kept(source: Any, last: Any, options: ReadOptions) -> tuple[Model, dict[Any, Any]]:
     """Return the model of a source's last estimator, read just once, and the source's notes."""
-    is_plain = options._replace(fold=True) == ReadOptions()
+    is_plain = options._replace(fold=True) == DEFAULTS
     is_worth_it = is_plain and (source is not last or type(last).__module__.startswith("sklearn"))
     notes = notes_on(source) if is_worth_it else {}
     return notes.get("last") or notes.setdefault("last", _read(last, options)), notes
