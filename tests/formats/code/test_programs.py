@@ -107,6 +107,7 @@ def test_python_takes_the_values_of_numpy_and_pandas():
         pd.NaT,
     ]
     values += [Decimal("0.3"), Fraction(3, 10), np.array([1.0]), np.datetime64("2020-01-01")]
+    values += [np.timedelta64(1, "ns"), np.timedelta64(1, "D")]
     trees = [steps([0.1, 0.3, 1.0, 2.45]), tk.load({"v": {1: "a", None: "c", "<other>": "d"}})]
     check(in_python, [(tree, [{"v": value} for value in values]) for tree in trees])
     predict = compiled(tk.dumps(FISH, "python"))
@@ -114,6 +115,10 @@ def test_python_takes_the_values_of_numpy_and_pandas():
     predict = compiled(tk.dumps(PETALS, "python"))
     for kind in (tuple, np.array, np.float32, pd.Series):
         assert predict(kind([0, 0, 5, 1])) == "versicolor"
+    numbered = tk.load(DecisionTreeClassifier(random_state=0).fit([[0, 0], [0, 1]], ["p", "q"]))
+    for index in ([1, 0], ["2020", "2021"], ["x1", "x0"]):
+        row = pd.Series([0, 1], index)
+        assert compiled(tk.dumps(numbered, "python"))(row) == tk.classify(numbered, row)
 
 
 def test_only_the_keys_on_the_path_are_needed(run):
