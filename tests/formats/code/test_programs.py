@@ -107,9 +107,10 @@ def test_python_takes_the_values_of_numpy_and_pandas():
         pd.NaT,
     ]
     values += [Decimal("0.3"), Fraction(3, 10), np.array([1.0]), np.datetime64("2020-01-01")]
-    values += [np.timedelta64(1, "ns"), np.timedelta64(1, "D")]
+    values += [np.timedelta64(2, "ns"), np.timedelta64(2, "D")]
     trees = [steps([0.1, 0.3, 1.0, 2.45]), tk.load({"v": {1: "a", None: "c", "<other>": "d"}})]
     check(in_python, [(tree, [{"v": value} for value in values]) for tree in trees])
+    assert compiled(tk.dumps(trees[1], "python"))({"v": np.timedelta64(1, "ns")}) == "d"
     predict = compiled(tk.dumps(FISH, "python"))
     assert predict(pd.Series({"no surfacing": 1, "flippers": 1})) == "yes"
     predict = compiled(tk.dumps(PETALS, "python"))
