@@ -176,3 +176,15 @@ def test_feature_names_may_be_a_mapping_of_positions():
         assert tk.classify(tree, {"win": 1, "hello": 0}, feature_names=names) == "spam"
     with pytest.raises(tk.TreekitError, match="does not number them"):
         tk.load(tree, feature_names={"x0": "hello", "x1": "win"})
+
+
+def test_a_decimal_is_the_category_that_it_spells():
+    tree, cells = {"rate": {0.1: "low", 2: "high", "<other>": "odd"}}, ["0.10", "2.0", "0.3"]
+    rows, written = [{"rate": Decimal(cell)} for cell in cells], {}
+    exec(tk.dumps(tree, "python"), written)
+    for answers in (
+        tk.predict(tree, rows),
+        tk.predict(tree, pd.DataFrame(rows)),
+        map(written["predict"], rows),
+    ):
+        assert list(answers) == ["low", "high", "odd"]

@@ -57,6 +57,8 @@ class Matcher:
     def find(self, value: Any) -> int | None:
         """Return the target of the category that a value matches."""
         value = plain(value)
+        if isinstance(value, Decimal) and value.is_finite() and value != value.to_integral():
+            value = float(value)  # A tree holds floats, and Decimal("0.1") != 0.1.
         try:
             if value in self.exact:
                 return self.exact[value]
