@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 #: These classes keep Jupyter from reading text between two dollar signs as mathematics.
 _NO_MATH = "tex2jax_ignore mathjax_ignore"
+#: A longer text pushes only its own line's cells to the right, and not those of all others.
+WIDEST_ALIGNED = 240
 
 
 def printable(text: str) -> str:
@@ -53,9 +55,8 @@ class Grid(NamedTuple):
         for side, texts in zip(self.sides, zip(self.header, *self.rows, strict=True), strict=True):
             cells = list(map(printable, texts))
             widths = text_widths(cells)
-            lengths = (
-                np.fromiter(map(len, cells), np.intp) + max(widths.max(), widths[0] + 2) - widths
-            )
+            width = max(min(widths.max(), WIDEST_ALIGNED), widths[0] + 2)
+            lengths = np.fromiter(map(len, cells), np.intp) + width - widths
             pad = str.rjust if side == "right" else str.ljust
             columns.append(map(pad, cells, lengths.tolist()))
         return list(map(list, zip(*columns, strict=True)))

@@ -1,13 +1,31 @@
-"""Do part of a job on another core."""
+"""Do part of a job on another core, and stay safe if the process forks meanwhile."""
 
 import _thread
+import functools
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 _MAX_THREADS = 8
+_T = TypeVar("_T")
+
+#: A fork waits for whoever holds this. Else the child would inherit their locks, held for good.
+no_fork = _thread.allocate_lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=no_fork.acquire, after_in_parent=no_fork.release, after_in_child=no_fork.release
+    )
+
+
+class cached_property(functools.cached_property[_T], Generic[_T]):  # noqa: N801
+    """As from Python 3.12 on: without a lock, which a forked child might find held."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> _T:  # type: ignore[override]
+        if instance is None:
+            return self  # type: ignore[return-value]
+        return vars(instance).setdefault(self.attrname, self.func(instance))
 
 
 def thread_count() -> int:

@@ -43,6 +43,8 @@ def test_convert_and_validate(run):
 
 def test_classify(run):
     assert run("classify fish.txt 'no surfacing=1' flippers=1") == "yes\n"
+    assert "two values" in run("classify fish.txt flippers=1 flippers=0", code=1)
+    assert "written as text" in run("classify fish.txt - -o answers.csv.gz", code=1)
     rows = "id;flippers;no surfacing\n007;1;1\n=1+1;5;1\n"
     assert "data row 2" in run("classify fish.txt -", rows, code=1)
     assert (

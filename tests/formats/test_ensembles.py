@@ -241,3 +241,16 @@ def test_wrappers_are_opened_or_named():
     ):
         with pytest.raises(tk.TreekitError, match=words):
             tk.load(wrapper.fit(rows, labels))
+
+
+def test_a_boosted_split_stands_for_the_mean_of_its_leaves():
+    rows = np.arange(40.0)[:, None]
+    model = ensemble.GradientBoostingRegressor(loss="absolute_error", n_estimators=1, max_depth=2)
+    tree = tk.load(model.fit(rows, rows[:, 0] ** 2))[0]
+    assert tk.prune(tree, 0).root.answer == pytest.approx(tree.predict(rows).mean())
+
+
+def test_boosting_of_one_class_is_refused():
+    model = ensemble.HistGradientBoostingClassifier(max_iter=1).fit([[0], [1]], [0, 0])
+    with pytest.raises(tk.TreekitError, match="only one class"):
+        tk.load(model)

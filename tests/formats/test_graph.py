@@ -3,6 +3,7 @@ import json
 import networkx as nx
 import pytest
 from hypothesis import given
+from sklearn.tree import DecisionTreeClassifier
 
 import treekit as tk
 from tests.trees import AWKWARD_LABELS, FISH, INVESTMENT, PETALS, WEATHER, dicts
@@ -148,3 +149,18 @@ def test_answers_that_an_editor_has_turned_to_text(answers):
     for _, attributes in graph.nodes(data=True):
         attributes["label"] = str(attributes["label"])
     assert tk.load(graph) == tree
+
+
+@pytest.mark.parametrize(("labels", "side"), [(("<= 0.2", "> 0.2"), 0), (("< 0.7", ">= 0.7"), 1)])
+def test_a_typed_threshold_keeps_its_own_number_on_its_side(labels, side):
+    model, number = DecisionTreeClassifier().fit([[0], [1]], [0, 1]), float(labels[0][-3:])
+    graph = tk.to_networkx(model)
+    graph.edges[0, 1]["label"], graph.edges[0, 2]["label"] = labels
+    assert tk.classify(graph, [number]) == tk.load(graph).classify([number]) == side
+
+
+def test_a_short_threshold_of_the_source_stays_exact():
+    model = DecisionTreeClassifier().fit([[0], [1]], [0, 1])
+    model.tree_.threshold[0] = 0.2
+    assert tk.loads(tk.dumps(model, "graphml")) == tk.load(model)
+    assert tk.classify(tk.to_networkx(model), [0.2]) == model.predict([[0.2]])[0] == 1

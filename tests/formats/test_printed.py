@@ -166,3 +166,29 @@ def test_names_that_look_like_positions_or_signs(export):
         tk.loads(text).predict(rows)
     named = tk.loads(text, feature_names=[f"feature_{at}" for at in range(4)])
     assert np.array_equal(named.predict(rows), model.predict(values))
+
+
+def test_rpart_levels_and_classes_with_numbers_and_commas():
+    tree = tk.loads(
+        "1) root 100 45 1 to 5 (0.55 0.45)\n"
+        "  2) plan=(0,18],Tier 1 60 10 1 to 5 (0.8333 0.1667) *\n"
+        "  3) plan=Tier 2 40 5 Stage 6 (0.125 0.875) *\n"
+    )
+    assert tk.to_dict(tree) == {"plan": {("(0,18]", "Tier 1"): "1 to 5", "Tier 2": "Stage 6"}}
+
+
+def test_spark_knows_classes_that_win_no_leaf():
+    assert tk.loads(SPARK.replace("numClasses=2", "numClasses=3")).classes == (0, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("\n".join(SPARK.splitlines()[:3]), "lacks its Else"),
+        ("REPTree\n=======\n\nsky = clear : sail (3/0) [2/0]\n", "only J48"),
+        (WEKA.replace("cloudy: sail", "cloudy: plan: sail"), "colons"),
+    ],
+)
+def test_a_doubtful_printout_is_refused_for_its_cause(text, cause):
+    with pytest.raises(tk.TreekitError, match=cause):
+        tk.loads(text)

@@ -12,6 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from sklearn import ensemble
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import get_scorer
 from sklearn.pipeline import Pipeline
 from sklearn.tree import (
     DecisionTreeClassifier,
@@ -253,3 +254,30 @@ def test_a_tree_that_was_pruned_by_hand(model):
     assert np.array_equal(tk.apply(model, rows), model.apply(rows))
     assert np.allclose(tk.predict_proba(model, rows), model.predict_proba(rows))
     assert tk.loads(tk.dumps(model)) == loaded
+
+
+def test_classes_are_sorted_for_scores_and_ties_keep_their_winner():
+    rows, labels = [[0], [0], [1], [2], [2], [2]], np.array([0, 1, 0, 1, 1, 0])
+    model, names = DecisionTreeClassifier().fit(rows, labels), np.array(["yes", "no"])
+    written = tk.to_sklearn(model, class_names=names)
+    assert written.predict(rows).tolist() == names[model.predict(rows)].tolist()
+    loss = get_scorer("neg_log_loss")
+    assert loss(written, rows, names[labels]) == pytest.approx(loss(model, rows, labels))
+
+
+def test_a_written_pipeline_takes_pandas_na():
+    numbers = {
+        "a": {"f": {"<= 1": "u", "> 1": "v"}},
+        "b": {"n": {"<= 5": "y", "> 5 or missing": "z"}},
+    }
+    rows = pd.DataFrame({"s": ["b", "a"], "f": [0.5, 2.0], "n": pd.array([None, 2], "Int64")})
+    assert tk.to_sklearn({"s": numbers}).predict(rows).tolist() == ["z", "v"]
+
+
+def test_a_chain_of_categories_needs_only_a_column_for_each():
+    chain = "last"
+    for level in range(300):
+        chain = {"code": {f"k{level}": level % 2 * "odd" or "even", "<other>": chain}}
+    written = tk.to_sklearn(chain)
+    assert written.predict([["k3"], ["k4"], ["new"]]).tolist() == ["odd", "even", "last"]
+    assert len(pickle.dumps(written)) < 200_000

@@ -266,3 +266,18 @@ def test_ubjson_reads_the_same_in_place_and_through_the_parser():
     rewritten = ubjson.dumpb(ubjson.loadb(data))
     assert [take_trees(each)[1] is None for each in (data, rewritten)] == [False, True]
     assert tk.loads(data) == tk.loads(rewritten)
+
+
+def test_what_one_sparse_row_leaves_out_is_missing():
+    rows = sparse.random(100, 4, 0.5, format="csr", random_state=0)
+    model = xgb.XGBRegressor(n_estimators=3).fit(rows, rows @ np.arange(4.0))
+    forest = tk.load(model)
+    assert [tk.classify(forest, row) for row in rows] == pytest.approx(model.predict(rows))
+    assert [forest[0].classify(row) for row in rows] == forest[0].predict(rows).tolist()
+
+
+def test_a_saved_classifier_gives_classes_whatever_its_objective(tmp_path):
+    rows = np.arange(40.0)[:, None]
+    model = xgb.XGBClassifier(n_estimators=3, objective="reg:logistic").fit(rows, rows[:, 0] > 15)
+    model.save_model(tmp_path / "model.json")
+    assert tk.predict(tmp_path / "model.json", rows).tolist() == model.predict(rows).tolist()

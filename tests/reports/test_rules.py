@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -157,3 +158,14 @@ def test_surrogates_and_codes_are_explained_and_scored(seed):
         assert ("stops there" in str(explained)) == (explained.rule is None)
     if len(rows) > 1:
         assert tk.evaluate(tree, rows, answers).score == 1
+
+
+def test_one_long_rule_does_not_widen_all_others():
+    tree = {"zip": {f"k{at}": "ab"[at % 2] for at in range(2000)} | {"<other>": "z"}}
+    assert len(tk.rules(tree).to_markdown()) < 1_000_000
+
+
+def test_an_explanation_can_be_sent_to_another_process():
+    explained = tk.explain({"sky": {"clear": "sail", "rain": "rest"}}, {"sky": "rain"})
+    copied = pickle.loads(pickle.dumps(explained))
+    assert (copied, str(copied)) == (explained, str(explained))

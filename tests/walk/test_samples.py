@@ -188,3 +188,8 @@ def test_a_decimal_is_the_category_that_it_spells():
         map(written["predict"], rows),
     ):
         assert list(answers) == ["low", "high", "odd"]
+
+
+def test_a_table_may_have_just_the_numbered_features_that_are_used():
+    tree = {"idx": 434, "value": 0, "left": "no", "right": "yes"}
+    assert tk.evaluate(tree, [{"feature 434": 1}, {"feature 434": 0}], ["yes", "no"]).score == 1

@@ -303,3 +303,27 @@ def test_an_array_of_branch_keys_or_bytes_is_treated_as_a_list_of_them(stepper):
     assert tk.predict(tree, np.array([["t"], ["=t"], ["=f"]])).tolist() == [1, 1, 0]
     with pytest.raises(tk.TreekitError, match=r"row 0: .*b't'.*has no branch"):
         tk.predict(tree, np.array([[b"t"]]))
+
+
+_FORKING = """
+import os, signal, threading, time, numpy as np, treekit as tk
+tree, rows = tk.load({"idx": 0, "value": 0.5, "left": 0, "right": 1}), np.ones((300_000, 1))
+tk.predict(tree, rows[:5])
+threading.Thread(target=tk.predict, args=(tree, rows)).start()
+children = []
+for _ in range(6):
+    time.sleep(0.02)
+    if not (child := os.fork()):
+        signal.alarm(60)
+        os._exit(int(tk.predict(tree, rows).sum() != len(rows)))
+    children.append(child)
+print({os.waitpid(child, 0)[1] for child in children})
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_a_process_may_fork_while_another_thread_compiles():
+    done = subprocess.run(
+        [sys.executable, "-c", _FORKING], capture_output=True, text=True, check=True
+    )
+    assert done.stdout == "{0}\n"

@@ -26,7 +26,7 @@ from treekit.model.forest import Model
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _STEPS = 1000
-_NOT_TEXT = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".arff")
+_NOT_TEXT = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".arff", ".gz", ".zip")
 
 
 @click.command(

@@ -83,6 +83,8 @@ def grow(
 
     TABLE is CSV, TSV, xlsx, Parquet, JSON, Markdown or ARFF, or - for standard input.
     """
+    if named_target and options["target"] not in (None, named_target):
+        raise click.UsageError("TARGET and --target name different columns. Give one.")
     target = options["target"] = options["target"] or named_target or -1
     limits = {name: options.pop(name) for name in _LIMITS}
     columns = click.get_current_context().meta.get("columns")

@@ -172,7 +172,11 @@ def pairs(texts: tuple[str, ...]) -> dict[str, str]:
     for text in texts:
         if "=" not in text:
             raise TreekitError(f"{show(text)} has no value. Write NAME=VALUE.")
-    return dict(text.split("=", 1) for text in texts)
+    given: dict[str, str] = {}
+    for name, _, value in (text.partition("=") for text in texts):
+        if given.setdefault(name, value) != value:
+            raise TreekitError(f"{show(name)} is given two values. Keep one.")
+    return given
 
 
 def emit(content: bytes, output: str | None) -> None:

@@ -1,7 +1,7 @@
 """What the readers of XGBoost and LightGBM share: numbers, categories, outputs and gaps."""
 
 import struct
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
@@ -174,7 +174,14 @@ def outputs_for(objective: str, link: Link, scores: int, classes: Any) -> tuple[
     if classes is False:
         return (Output(),) * scores
     labels = range(max(scores, 2)) if classes is True else classes
+    check_classes(labels)
     return (Output(tuple(as_label(label, "a class") for label in labels)),)
+
+
+def check_classes(labels: Sized) -> None:
+    """Refuse a boosted classifier that has nothing to choose from."""
+    if len(labels) < 2:
+        raise TreekitError("the model met only one class. Train it on rows of two or more.")
 
 
 def unknown_objective(objective: object, known: Iterable[str]) -> TreekitError:

@@ -79,7 +79,8 @@ FORMATS = (
     Format(
         "weka",
         "printed.weka",
-        mark=r"(?m)J48 (un)?pruned tree|: [^:\n]{1,200} \([\d.]++(/[\d.]++)?\)\s*?$",
+        mark=r"(?m)J48 (un)?pruned tree|^(REPTree|RandomTree|Id3) *$"
+        r"|: [^:\n]{1,200} \([\d.]++(/[\d.]++)?\)\s*?$",
     ),
     Format("text", "text"),
     Format("sql", "code.sql", (".sql",)),

@@ -10,7 +10,7 @@ import numpy as np
 from treekit.collector import collection_paused
 from treekit.edit.amounts import amount_text, chance_text
 from treekit.edit.rollback import solve
-from treekit.grid import printable, text_widths
+from treekit.grid import WIDEST_ALIGNED, printable, text_widths
 from treekit.model.forest import Model, one_tree
 from treekit.model.intervals import Cut, Interval
 from treekit.model.parts import NONE, Kind
@@ -21,8 +21,6 @@ from treekit.model.values import number_texts, round_all
 
 #: Deeper lines show their depth as a number, so that a long chain's text stays linear in size.
 _DEEPEST_INDENT = 50
-#: A longer line pushes only its own cells to the right, and not those of all others.
-_WIDEST_ALIGNED = 240
 #: Counts below this have no separator, and are looked up.
 _SMALL = 1000
 _DIGITS = np.array([6])
@@ -32,7 +30,7 @@ _STEPS, _CORNERS = np.array(["│  ", "   ", ""], object), np.array(["├─ ", 
 _PERCENTS = np.array(
     [text.rjust(7) for text in (*map("{}%".format, range(101)), "<1%", ">99%", "", "Right")], object
 )
-_LEADERS = np.array([" " + "." * n for n in range(1, _WIDEST_ALIGNED + 2)], object)
+_LEADERS = np.array([" " + "." * n for n in range(1, WIDEST_ALIGNED + 2)], object)
 
 
 @collection_paused()
@@ -57,7 +55,7 @@ def write(model: Model) -> str:
         conditions[node] = f"[{tree.shape.level[node]}] {conditions[node]}"
     widths = 3 * np.minimum(tree.shape.level[leaves], _DEEPEST_INDENT + 1)
     widths += text_widths(conditions[leaves].tolist())
-    width = min(widths.max() + 1, _WIDEST_ALIGNED)
+    width = min(widths.max() + 1, WIDEST_ALIGNED)
     # The pieces of each line, which are joined in one call. The root's line has the headings.
     pieces = _blank(tree.node_count, 4 + len(columns))
     pieces[:, 0], pieces[:, 1] = _indents(tree)
@@ -178,7 +176,7 @@ def _columns(tree: Tree, leaves: Any) -> Iterator[Any]:
         figures.append(_counts(rows))
     texts, which = _totals(tree, leaves) if tree.goal else _answers(tree, leaves)
     widths = text_widths(texts := [*texts, "Total" if tree.goal else "Answer"])
-    spaces = (min(widths.max(), _WIDEST_ALIGNED) * bool(figures) - widths).tolist()
+    spaces = (min(widths.max(), WIDEST_ALIGNED) * bool(figures) - widths).tolist()
     padded = [f"  {text}{' ' * count}" for text, count in zip(texts, spaces, strict=True)]
     yield _headed(_objects(padded), which)
     yield from figures

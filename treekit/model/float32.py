@@ -1,8 +1,14 @@
 """Exact translation between cuts compared in float32 and cuts compared in float64."""
 
+from array import array
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from treekit.model.intervals import Cut
+from treekit.model.values import rounded
+
+TYPED_DIGITS = 7
 _DOWN, _UP = np.float32(-np.inf), np.float32(np.inf)
 
 
@@ -43,3 +49,15 @@ def float32_threshold(cut: float, closed: bool) -> float:
     with np.errstate(over="ignore", under="ignore"):
         nearest = np.float32(cut)
         return float(nearest if closed else np.nextafter(nearest, _DOWN))
+
+
+def as_typed(cut: Cut) -> Cut:
+    """Return a cut for a float32 tree that keeps a short number, as people type, on its own side.
+
+    >>> as_typed(Cut(0.2, True)).number, as_typed(Cut(0.2, False)).number
+    (0.20000000298023224, 0.2)
+    """
+    if not abs(cut.number) < 1e38 or rounded(cut.number, TYPED_DIGITS) != cut.number:
+        return cut
+    nearest = array("f", [cut.number])[0]
+    return Cut((max if cut.closed else min)(nearest, cut.number), cut.closed)

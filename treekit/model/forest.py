@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Literal, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -13,6 +13,7 @@ from treekit.model.header import Header
 from treekit.model.intervals import Cut
 from treekit.model.stack import Stack
 from treekit.model.tree import Tree
+from treekit.threads import cached_property
 
 _T = TypeVar("_T")
 

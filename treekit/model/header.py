@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from treekit.errors import TreekitError, show
 from treekit.model.parts import ColumnOrder, Feature, Goal, Output, unnamed_features
 from treekit.model.values import typed
+from treekit.threads import cached_property
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

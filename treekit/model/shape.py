@@ -1,13 +1,13 @@
 """Who is whose child: everything that follows from an array of parents."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treekit.errors import TreekitError
 from treekit.model.parts import NONE
+from treekit.threads import cached_property
 
 Nodes = NDArray[np.intp]
 

@@ -5,7 +5,6 @@ A forest loads and predicts from the arrays alone, however many trees it has.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -20,6 +19,7 @@ from treekit.model.intervals import TOP, Cut
 from treekit.model.parts import NONE, Branch, Kind, Split
 from treekit.model.shape import Nodes, followed, two_way_preorder
 from treekit.model.tree import Tree
+from treekit.threads import cached_property
 
 NO_NODES: Nodes = np.zeros(0, np.intp)
 _NUMERIC = np.uint8(Kind.NUMERIC)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import InitVar, dataclass, field, fields
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,6 +18,7 @@ from treekit.model.intervals import Cut
 from treekit.model.node import Node
 from treekit.model.parts import NONE, Branch, Kind, Split
 from treekit.model.shape import Shape
+from treekit.threads import cached_property
 
 _T = TypeVar("_T")
 _ABSENT: Any = None

@@ -63,6 +63,9 @@ class Explanation:
     def __repr__(self) -> str:
         return self._sentence()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Explanation, (self.steps, self.answer, self.rule, partial(str, self._sentence()))
+
 
 class Explainer:
     """Follows samples through one tree. Get it with `tree.derived(Explainer)`."""

@@ -8,7 +8,7 @@ import numpy as np
 from treekit.errors import TreekitError, listing, show
 from treekit.model.forest import Model
 from treekit.model.header import Header
-from treekit.tables.memory import Matrix, Table, as_table
+from treekit.tables.memory import Matrix, Sparse, Table, as_table
 from treekit.tables.names import NameFinder
 
 #: What pandas and R call the row labels that they save as a first column.
@@ -42,7 +42,8 @@ def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, 
         needed = used if model.is_named else range(len(model.features))
         found = {at: _find(model, finder, at) for at in needed}
         lacking = [model.feature_names[at] for at in needed if found[at] is None]
-        if not lacking:
+        is_too_narrow = model.order == "partial" and table.width < len(model.features)
+        if not lacking or (is_too_narrow and all(found[at] is not None for at in used)):
             return {at: found[at] or 0 for at in used}
         if model.is_named:
             raise TreekitError(
@@ -103,7 +104,12 @@ def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
             raise TreekitError(
                 "the sample is a table without exactly one row. Use predict for tables."
             )
-        names, values = table.names, [table.column(at)[0] for at in range(table.width)]
+        names = table.names
+        values = (
+            _sparse_values(model, table.matrix)
+            if isinstance(table, Sparse)
+            else [table.column(at)[0] for at in range(table.width)]
+        )
     else:
         names, values = _names_and_values(model, sample)
     if names is not None and not _go_by_position(model, names):
@@ -111,6 +117,14 @@ def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
         if model.is_named or all(name in named for name in model.feature_names):
             return named
     check_width(model, len(values))
+    return values
+
+
+def _sparse_values(model: Header, row: Any) -> list[Any]:
+    values, stored = row.toarray()[0].tolist(), set(row.indices.tolist())
+    for at, feature in enumerate(model.features[: len(values)]):
+        if feature.sparse_missing and at not in stored:
+            values[at] = np.nan
     return values
 
 

@@ -1,6 +1,5 @@
 """A tree or a forest as one table of slots, which is all that the batch walker runs."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from treekit.model.forest import Model, trees_of
 from treekit.model.parts import Kind
 from treekit.model.shape import Nodes
 from treekit.model.tree import Tree
+from treekit.threads import cached_property
 from treekit.walk.comparisons import Comparisons, Restatement, numbered_categories
 from treekit.walk.nodes import splits_of
 from treekit.walk.router import Matcher

@@ -1,7 +1,6 @@
 """The plain Python walker, for one sample at a time."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from treekit.model.surrogates import NO_ANSWER, STAY, Surrogate, questions
 from treekit.model.totals import majority_answers
 from treekit.model.tree import Tree
 from treekit.model.values import plain
+from treekit.threads import cached_property
 from treekit.walk.inputs import as_values, find_value, value_of
 from treekit.walk.router import Router
 

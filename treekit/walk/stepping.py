@@ -1,11 +1,11 @@
 """Run packed slots over a block of numbers, compiled once enough rows have come to repay it."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from treekit.threads import cached_property, no_fork
 from treekit.walk.kernel.layout import STOPPED
 from treekit.walk.packed import Packed
 
@@ -58,7 +58,8 @@ class Walk:
     @cached_property
     def runner(self) -> Any:
         """The compiled walker."""
-        from treekit.walk.kernel.running import Runner
+        with no_fork:
+            from treekit.walk.kernel.running import Runner
 
         return Runner(self.packed, self._entries, self.groups)
 

@@ -12,6 +12,7 @@ from treekit.formats.json.decoding import decoded_header
 from treekit.formats.json.reader import read_header
 from treekit.formats.plain_keys import quick_keys, threshold_keys
 from treekit.model.builder import Step, as_answer, as_feature
+from treekit.model.float32 import as_typed
 from treekit.model.header import Header
 from treekit.model.keys import read_conditions
 from treekit.model.parts import Branch, Kind, Split
@@ -38,6 +39,7 @@ class NodeReader:
         #: What `to_networkx` noted of the features and classes; a graph built by hand has none.
         self.noted = decoded_header(graph.graph["treekit"]) if "treekit" in graph.graph else {}
         self.header = read_header(self.noted) if self.noted else None
+        self._moves_cuts = self.noted.get("float32") and not graph.graph.get("exact_cuts")
 
     def start_at(self, root: Any) -> None:
         """Tell from the root whether the graph is one of decisions and chances."""
@@ -76,6 +78,8 @@ class NodeReader:
             branches = [Branch(label=_name(edge)) for _, edge in edges]
             return Step(Split(kind, None, branches), children, answer, facts)
         kind, branches = _branches(kind, edges)
+        if self._moves_cuts and kind == Kind.NUMERIC:
+            branches = list(map(_with_typed_cuts, branches))
         return Step(Split(kind, as_feature(label), branches), children, answer, facts)
 
     def _leaf(self, attributes: Attributes, kind: Kind | None, answer: Any) -> Any:
@@ -173,6 +177,12 @@ def _branches(kind: Kind | None, edges: list[tuple[Any, Attributes]]) -> tuple[K
         else branch
         for branch, (_, edge) in zip(branches, edges, strict=True)
     ]
+
+
+def _with_typed_cuts(branch: Branch) -> Branch:
+    if not branch.upper or (not branch.also and as_typed(branch.upper) is branch.upper):
+        return branch
+    return branch._replace(upper=as_typed(branch.upper), also=tuple(map(as_typed, branch.also)))
 
 
 def _categories(key: Any) -> tuple[Any, ...]:

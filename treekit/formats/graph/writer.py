@@ -10,10 +10,12 @@ import numpy as np
 from treekit.collector import collection_paused
 from treekit.formats.json.writer import flat_shares, stated_answers, write_header
 from treekit.formats.plain_keys import plain_keys
-from treekit.model.intervals import Interval
+from treekit.model.float32 import TYPED_DIGITS, as_typed
+from treekit.model.intervals import Cut, Interval
 from treekit.model.keys import condition_text
 from treekit.model.parts import NONE, Branch, Kind
 from treekit.model.tree import Tree
+from treekit.model.values import round_all
 
 NODE_NUMBERS = ("rows", "weight", "impurity")
 EDGE_NUMBERS = ("probability", "payoff")
@@ -49,6 +51,8 @@ def graph_parts(tree: Tree) -> Parts:
             ):
                 attributes[node][name] = number
     whole: dict[str, Any] = {"treekit": _json(write_header(tree))}
+    if tree.float32 and _has_cut_that_seems_typed(tree):
+        whole["exact_cuts"] = True
     if tree.ids.dtype != object:  # GraphML reads every id back as text.
         whole["integer_ids"] = True
     else:
@@ -57,6 +61,15 @@ def graph_parts(tree: Tree) -> Parts:
     nodes[0] |= edges[0]
     links = zip(tree.ids[tree.parent[1:]].tolist(), ids[1:], edges[1:], strict=True)
     return Parts(whole, zip(ids, nodes, strict=True), links)
+
+
+def _has_cut_that_seems_typed(tree: Tree) -> bool:
+    _, numbers, closed, _ = tree.cuts
+    finite = np.isfinite(numbers)
+    numbers, closed = numbers[finite], closed[finite]
+    short = round_all(numbers, np.array([TYPED_DIGITS]))[0] == numbers
+    cuts = map(Cut, numbers[short].tolist(), closed[short].tolist())
+    return any(as_typed(cut) != cut for cut in cuts)
 
 
 def _json(value: Any) -> str:

@@ -20,7 +20,11 @@ from treekit.model.values import NUMBER
 
 _LINE = re.compile(r"(?:#+>?)?\s*(\d{1,18})\) (.*)")
 _SPLIT = rf"(root|[^=<>]+?[<>]=? ?{NUMBER}|.+?=.+?)"
-_CLASSIFIED = re.compile(rf"{_SPLIT} +(\d{{1,15}}) +{NUMBER} +(.+?) +\(([-+.\de ]+)\)")
+_SHARES = re.compile(r"(.*) \(([-+.\de ]+)\)")
+#: Where n, the loss and the class may start.
+_COUNTS = re.compile(rf"(?= (\d{{1,15}}) ({NUMBER}) (.+))")
+#: A level that `cut` has made has a comma of its own.
+_LEVEL = re.compile(r"[(\[][^,()\[\]]++,[^,()\[\]]++[)\]](?![^,])|[^,]+")
 _MEASURED = re.compile(rf"{_SPLIT} +(\d{{1,15}}) +({NUMBER}) +({NUMBER})")
 
 
@@ -53,20 +57,37 @@ def read(text: str, options: ReadOptions) -> Tree:
 
 
 def _node(key: int, text: str, line: int) -> Printed:
-    if match := _CLASSIFIED.fullmatch(text):
-        node = Printed(line, None, match[3], numbers(match[4]) or None)
+    if classified := _classified(text):
+        test, rows, answer, shares = classified
+        node = Printed(line, None, answer, shares)
     elif match := _MEASURED.fullmatch(text):
-        node = Printed(line, None, float(match[4]))
+        test, rows, node = match[1], int(match[2]), Printed(line, None, float(match[4]))
     else:
         raise TreekitError(
             f"line {line}: it lacks the split, n, loss and yval of an rpart node. Copy it whole."
         )
-    node.facts |= {"ids": key, "rows": int(match[2])}
+    node.facts |= {"ids": key, "rows": rows}
     if key != 1:
         # A level may look like a comparison, as in age=<30,30-40.
-        name, sign, levels = match[1].partition("=")
+        name, sign, levels = test.partition("=")
         if sign and not name.endswith((">", "<")) and "< " not in name:
-            node.condition = Condition(name, "==", tuple(levels.split(",")))
+            node.condition = Condition(name, "==", tuple(_LEVEL.findall(levels)))
         else:
-            node.condition = condition(match[1], line)
+            node.condition = condition(test, line)
     return node
+
+
+def _classified(text: str) -> tuple[str, int, str, list[float]] | None:
+    """Return a classifier's split, n, class and shares.
+
+    A level may end in a number and a class start with one, so take the loss that suits the shares.
+    """
+    if not (whole := _SHARES.fullmatch(text)) or not (shares := numbers(whole[2])):
+        return None
+
+    def misfit(found: re.Match[str]) -> float:
+        return min(abs(float(found[2]) / (int(found[1]) or 1) - 1 + share) for share in shares)
+
+    readings = [m for m in _COUNTS.finditer(whole[1]) if re.fullmatch(_SPLIT, text[: m.start()])]
+    best = min(readings, key=misfit, default=None)
+    return best and (text[: best.start()], int(best[1]), best[3], shares)

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from treekit.errors import TreekitError
 from treekit.formats.options import ReadOptions
 from treekit.formats.printed.outline import (
@@ -31,9 +33,13 @@ def read(text: str, options: ReadOptions) -> Tree:
             nodes.append((len(match[1]), Printed(number, _condition(match[2], number))))
         elif match := _PREDICT.fullmatch(line):
             nodes.append((len(match[1]), Printed(number, answer=numbers(match[2])[:1] or None)))
-    return build(
-        nested(Printed(1), nodes), [Output()] if re.search("(?i)regress", text[:300]) else None
-    )
+    outputs = [Output()] if re.search("(?i)regress", text[:300]) else None
+    if classes := re.search(r"numClasses=(\d{1,5})\b", text[:300]):
+        outputs = [Output(tuple(map(float, range(int(classes[1])))))]
+    tree = build(nested(Printed(1), nodes), outputs)
+    if np.any(tree.shape.child_count == 1):
+        raise TreekitError("an If lacks its Else. The printout is cut short: copy it whole.")
+    return tree
 
 
 def _condition(text: str, line: int) -> Condition:

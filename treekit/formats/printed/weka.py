@@ -21,12 +21,15 @@ _LINE = re.compile(r"([| ]*+)(.*)")
 _LEAF = re.compile(r"(.*): (.+) \((\d[\d.]*(?:E-?\d+)?)(?:/[\d.E-]+)?\)")
 _SIGN = re.compile(r"(.+?) (!?=) (.+)")
 _HEADING = re.compile(r"\s*J48 (un)?pruned tree")
+_OTHER_LEARNER = re.compile(r"(?m)^(REPTree|RandomTree|Id3) *$")
 _END = re.compile(r"\s*(Number of Leaves|Size of the tree|Time taken|===)")
 _LEAF_COUNT = re.compile(r"Number of Leaves\s*:\s*(\d{1,9})")
 
 
 def read(text: str, options: ReadOptions) -> Tree:
     """Return the tree in the text."""
+    if other := _OTHER_LEARNER.search(text):
+        raise TreekitError(f"this is Weka's {other[1]}, and only J48's printout is read. Use J48.")
     lines = list(numbered_lines(text))
     lines = list(dropwhile(lambda entry: not _HEADING.match(entry[1]), lines))[2:] or lines
     nodes = [_node(*entry) for entry in takewhile(lambda entry: not _END.match(entry[1]), lines)]
@@ -44,6 +47,11 @@ def _node(number: int, line: str) -> tuple[int, Printed]:
     node = Printed(number)
     if leaf := _LEAF.fullmatch(rest):
         rest, node.answer = leaf[1], leaf[2]
+        if ": " in re.split(" [!<>]?=? ", rest)[-1]:
+            raise TreekitError(
+                f"line {number}: the colons leave in doubt where the class starts. Remove those "
+                "within values and classes."
+            )
         node.facts["weight"] = numbers(leaf[3])[0]
     # Discretised values look like conditions, as in: age = '(-inf-30]' or age = <=30.
     if named := _SIGN.fullmatch(rest):

@@ -8,10 +8,11 @@ import numpy as np
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from sklearn.utils import check_array
 
 from treekit.model.parts import Kind, Split
 from treekit.model.tree import Tree
-from treekit.model.values import number_text, spelled_number
+from treekit.model.values import is_missing, number_text, spelled_number
 from treekit.walk.packed import feature_categories
 from treekit.walk.router import Router
 
@@ -26,12 +27,13 @@ class Encoding:
             feature: self._accepted(feature, list(matcher.exact))
             for feature, matcher in sorted(tree.derived(feature_categories).items())
         }
-        self._members: dict[int, list[tuple[int, ...]]] = {}
+        self._members: dict[int, dict[int, tuple[int, ...]]] = {}
+        places = {feature: _places(values) for feature, values in self._values.items()}
         sets: dict[int, dict[tuple[int, ...], None]] = {feature: {} for feature in self._values}
         for node in np.flatnonzero(tree.kind == Kind.CATEGORICAL).tolist():
             feature = tree.feature.item(node)
-            self._members[node] = _members(tree.split(node), self._values[feature])
-            sets[feature] |= dict.fromkeys(self._members[node])
+            self._members[node] = _members(tree.split(node), self._values[feature], places[feature])
+            sets[feature] |= dict.fromkeys(self._members[node].values())
         self._sets = {
             feature: None if all(len(members) == 1 for members in found) else list(found)
             for feature, found in sets.items()
@@ -68,7 +70,7 @@ class Encoding:
     def transformer(self) -> ColumnTransformer:
         """Return the fitted step that makes these columns from the original ones."""
         tree = self._tree
-        steps: list[Any] = [("numbers", _cast(np.float64), self._numeric)] if self._numeric else []
+        steps: list[Any] = [("numbers", _as_floats(), self._numeric)] if self._numeric else []
         steps += [(f"categories{at}", self._encoder(at), [at]) for at in self._values]
         transformer = ColumnTransformer(steps, sparse_threshold=0, verbose_feature_names_out=False)
         transformer.set_output(transform="default").fit(np.zeros((1, len(tree.features))))
@@ -88,7 +90,7 @@ class Encoding:
         encoder = OneHotEncoder(
             categories=[list(range(count))], sparse_output=False, handle_unknown=unknown
         )
-        steps = [_cast(object), encoder]
+        steps = [_as_objects(), encoder]
         if sets:
             membership = np.zeros((count, len(sets)))
             for at, members in enumerate(sets):
@@ -97,14 +99,41 @@ class Encoding:
         return make_pipeline(*steps)
 
 
-def _cast(dtype: Any) -> FunctionTransformer:
-    return FunctionTransformer(np.asarray, kw_args={"dtype": dtype}, feature_names_out="one-to-one")
+def _as_floats() -> FunctionTransformer:
+    """Unlike NumPy, scikit-learn's check knows pandas' NA."""
+    options = {"dtype": np.float64, "ensure_all_finite": False}
+    return FunctionTransformer(check_array, kw_args=options, feature_names_out="one-to-one")
 
 
-def _members(split: Split, values: Sequence[Any]) -> list[tuple[int, ...]]:
-    """Return, for each branch, the positions of the values that it takes."""
-    router = Router(split)
-    taken = defaultdict(list)
+def _as_objects() -> FunctionTransformer:
+    return FunctionTransformer(
+        np.asarray, kw_args={"dtype": object}, feature_names_out="one-to-one"
+    )
+
+
+def _likeness(value: Any) -> Any:
+    """Return what is the same for all values that one category might take."""
+    if is_missing(value):
+        return None
+    number = spelled_number(value) if isinstance(value, str) else None
+    return value if number is None else number
+
+
+def _places(values: Sequence[Any]) -> dict[Any, list[int]]:
+    places = defaultdict(list)
     for at, value in enumerate(values):
-        taken[router.route(value)].append(at)
-    return [tuple(taken[position]) for position in range(len(split.branches))]
+        places[_likeness(value)].append(at)
+    return places
+
+
+def _members(
+    split: Split, values: Sequence[Any], places: dict[Any, list[int]]
+) -> dict[int, tuple[int, ...]]:
+    """Return the positions of the values that each branch takes. That for all others needs none."""
+    router, taken = Router(split), defaultdict(list)
+    named = {
+        value for branch in split.branches for value in (*branch.categories, branch.label, None)
+    }
+    for at in sorted({at for value in named for at in places.get(_likeness(value), ())}):
+        taken[router.route(values[at])].append(at)
+    return {at: tuple(taken[at]) for at, branch in enumerate(split.branches) if not branch.other}

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import ensemble
 
 from treekit.errors import TreekitError
-from treekit.formats.boosting import label_split
+from treekit.formats.boosting import check_classes, label_split
 from treekit.formats.sklearn.trees import (
     bits_of,
     check_fitted,
@@ -52,6 +52,8 @@ def read_forest(estimator: Any) -> Forest:
         )
     check_fitted(estimator, "_predictors" if isinstance(estimator, _BINNED) else "estimators_")
     outputs = read_outputs(estimator)
+    if isinstance(estimator, _BINNED) and outputs[0].classes:
+        check_classes(outputs[0].classes)
     if isinstance(estimator, _AVERAGED):
         stack = read_stack(estimator.estimators_, estimator, outputs)
         return Forest(
@@ -66,6 +68,8 @@ def read_forest(estimator: Any) -> Forest:
             "Load its trees one by one, from estimators_."
         )
     stack = read_stack(estimator.estimators_.ravel(), estimator, (Output(),))
+    if estimator.loss != "squared_error":
+        stack.values[stack.splits] = np.nan  # These are gradients: only the leaves were refitted.
     base = estimator._raw_predict_init(np.zeros((1, estimator.n_features_in_), np.float32))[0]
     return _sum(estimator, stack, base, float(estimator.learning_rate))
 

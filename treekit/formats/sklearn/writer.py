@@ -1,5 +1,6 @@
 """Write a tree as a fitted scikit-learn estimator."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from treekit.formats.sklearn.binary import Binary, binarise
 from treekit.formats.sklearn.encoding import Encoding
 from treekit.model.codes import without_codes
 from treekit.model.expansion import without_surrogates
-from treekit.model.parts import NONE, Kind
+from treekit.model.parts import NONE, Kind, Output
 from treekit.model.totals import node_sizes
 from treekit.model.tree import Tree
+from treekit.model.values import distinct, typed
 from treekit.walk.plain import check_walkable
 from treekit.walk.results import label_array, node_shares
 
@@ -32,6 +34,7 @@ def to_sklearn(tree: Tree) -> Any:
     check_walkable(tree)
     tree = without_codes(without_surrogates(tree, "scikit-learn"))
     _check_leaves(tree)
+    tree = _without_ties(_with_sorted_classes(tree)) if tree.classes else tree
     if not np.any(tree.kind == Kind.CATEGORICAL):
         estimator = _estimator(tree, binarise(tree, None), max(len(tree.features), 1))
         if tree.is_named:
@@ -51,13 +54,49 @@ def _check_leaves(tree: Tree) -> None:
             "drop its shares"
         )
         faults[cause] = tree.has("shares") & np.any(
-            tree.shares.argmax(axis=2) != tree.answer, axis=1
+            _own_shares(tree) < tree.shares.max(axis=2), axis=1
         )
     for cause, faulty in faults.items():
         if np.any(faulty & leaves):
             raise TreekitError(
                 f"node {show(tree.ids.item(np.argmax(faulty & leaves)))}: the leaf {cause}."
             )
+
+
+def _own_shares(tree: Tree) -> NDArray[np.float64]:
+    """Return the share of each node's answer."""
+    chosen = np.fmax(tree.answer, 0).astype(np.intp)
+    return np.take_along_axis(tree.shares, chosen[:, :, None], 2)[:, :, 0]
+
+
+def _with_sorted_classes(tree: Tree) -> Tree:
+    """scikit-learn's scores assume that the classes are sorted."""
+    each = [output.classes or () for output in tree.outputs]
+    outputs = tuple(Output(distinct(classes)) for classes in each)
+    if outputs != tree.outputs:
+        answer, shares = tree.answer.copy(), tree.shares.copy()
+        known = tree.has("answer")
+        for at, (classes, output) in enumerate(zip(each, outputs, strict=True)):
+            place = {typed(label): new for new, label in enumerate(output.classes or ())}
+            moved = np.array([place[typed(label)] for label in classes], np.intp)
+            answer[known, at] = moved[answer[known, at].astype(np.intp)]
+            if shares.size:
+                shares[:, at, moved] = tree.shares[:, at, : len(moved)]
+        tree = replace(tree, outputs=outputs, answer=answer, shares=shares)
+    return tree
+
+
+def _without_ties(tree: Tree) -> Tree:
+    """scikit-learn gives a tie to the first class, so raise the answer's last digit."""
+    counted = tree.is_leaf & tree.has("shares")
+    if (
+        not counted.any()
+        or not (tied := (tree.shares.argmax(axis=2) != tree.answer) & counted[:, None]).any()
+    ):
+        return tree
+    shares, places = tree.shares.copy(), (*tied.nonzero(), tree.answer[tied].astype(np.intp))
+    shares[places] = np.nextafter(shares[places], np.inf)
+    return replace(tree, shares=shares)
 
 
 def _estimator(tree: Tree, binary: Binary, width: int) -> Any:

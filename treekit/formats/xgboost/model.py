@@ -106,7 +106,7 @@ def read_model(
 def _saved_wrapper(note: str | None) -> Wrapper:
     if note is None:
         return Wrapper()
-    return Wrapper(True, False if '"regressor"' in note else None)
+    return Wrapper(True, False if '"regressor"' in note else '"classifier"' in note or None)
 
 
 def _saved_labels(

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treekit.model.float32 import floor32
+from treekit.threads import no_fork
 from treekit.walk.kernel import layout
 from treekit.walk.kernel.layout import BLOCK, TILE, Plan, Stored, Variant
 from treekit.walk.kernel.walking import MOST_BLOCKS, compile_kernel
@@ -117,7 +118,8 @@ class Runner:
         )
         plan = np.array([part if type(part) is int else part.ctypes.data for part in parts])
         room = 0 if reading == "anywhere" else 2 * tables.far * blocks * variant.key.itemsize
-        return _kernel(variant), plan.ctypes.data, room, (plan, parts)
+        with no_fork:
+            return _kernel(variant), plan.ctypes.data, room, (plan, parts)
 
     def _call(self, key: Any, rows: int, down: int, across: int, result: NDArray[Any]) -> bool:
         key += (result.size // len(result),)

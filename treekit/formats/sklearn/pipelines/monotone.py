@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import check_array
 
 from treekit.formats.sklearn.pipelines.traces import (
     LARGEST,
@@ -79,7 +80,8 @@ def function(step: Any, traces: list[Trace]) -> list[Trace]:
     """Trace a `FunctionTransformer` whose function is known."""
     options = step.kw_args or {}
     if step.func is None or (
-        step.func is np.asarray and options.get("dtype") in (None, object, np.float64)
+        step.func in (np.asarray, check_array)
+        and options.get("dtype") in (None, object, np.float64)
     ):
         return traces
     if step.func is np.dot and all(
