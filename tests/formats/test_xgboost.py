@@ -281,3 +281,11 @@ def test_a_saved_classifier_gives_classes_whatever_its_objective(tmp_path):
     model = xgb.XGBClassifier(n_estimators=3, objective="reg:logistic").fit(rows, rows[:, 0] > 15)
     model.save_model(tmp_path / "model.json")
     assert tk.predict(tmp_path / "model.json", rows).tolist() == model.predict(rows).tolist()
+
+
+@pytest.mark.parametrize("method", ["hist", "exact"])
+def test_a_branch_that_only_gaps_take_says_so(method):
+    rows = sparse.csr_matrix(np.resize([1.0, 0.0], (40, 1)))
+    model = xgb.XGBRegressor(n_estimators=1, tree_method=method).fit(rows, rows @ np.ones(1))
+    for source in (model, model.get_booster().get_dump()):
+        assert "or missing" in str(tk.load(source)[0])

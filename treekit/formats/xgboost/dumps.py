@@ -182,7 +182,7 @@ def _stack(trees: Sequence[list[_Node]], options: ReadOptions) -> Stack:
         return {"weight": cover[own], "text": texts, "feature": asked}
 
     return Stack(
-        header=with_learned_gaps(header, feature, missing == left),
+        header=with_learned_gaps(header, feature, missing == left, numbers),
         counts=np.array([len(own) for own in trees], np.intp),
         left=left,
         right=right,

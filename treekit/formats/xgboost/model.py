@@ -198,9 +198,10 @@ def _stack(
         )
 
     has_cover = is_weight(objective) and bool(np.all((cover >= 0) & (cover < np.inf)))
+    splits = (left != NONE).nonzero()[0]
     marked = missing is not None and missing == missing
     return Stack(
-        header=with_learned_gaps(header, feature[left != NONE], missing_left[left != NONE]),
+        header=with_learned_gaps(header, feature[splits], missing_left[splits], numbers[splits]),
         counts=counts,
         left=left,
         right=right,

@@ -29,11 +29,15 @@ def tree_header(
     return Header(features=tuple(features), order=order)
 
 
-def with_learned_gaps(header: Header, feature: Any, missing_left: Any) -> Header:
-    """Mark the features whose splits send gaps now left and now right, as only training does."""
+def with_learned_gaps(header: Header, feature: Any, missing_left: Any, threshold: Any) -> Header:
+    """Mark the features whose splits send gaps now left and now right, as only training does.
+
+    Also those cut just above 2 or just below 0, which is how XGBoost parts sparse ones from gaps.
+    """
     known = feature.clip(-1, len(header.features)) + 1
     left, right = (np.bincount(known, side) > 0 for side in (missing_left, ~missing_left))
-    gaps = np.flatnonzero(left & right) - 1
+    is_beyond = ((threshold > 2) & (threshold < 2.00002)) | (abs(threshold + 2.0**-20) < 1e-11)
+    gaps = np.union1d(np.flatnonzero(left & right), known[is_beyond]) - 1
     return replace(header, features=with_gaps(header.features, gaps.tolist()))
 
 
