@@ -99,3 +99,10 @@ def test_refusals():
         tk.rollback({"payoff": 1e308, "decision": "", "options": {"a": 1e308}})
     with pytest.raises(tk.TreekitError, match="decision"):
         tk.classify(PRODUCT, {"options": "drop"})
+
+
+def test_the_chance_of_no_loss_says_which_of_equal_options_it_is_for():
+    gamble = {"chance": "Luck", "outcomes": {"up": (0.5, 30), "down": (0.5, -10)}}
+    for sure, is_tied in ((10, True), (5, False)):
+        plan = {"decision": "Which?", "options": {"gamble": gamble, "sure": sure}}
+        assert ("first of equal options: 50%" in str(tk.rollback(plan))) == is_tied

@@ -4,11 +4,14 @@ import json
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from wcwidth import wcswidth
 
 import treekit as tk
@@ -169,3 +172,34 @@ def test_an_explanation_can_be_sent_to_another_process():
     explained = tk.explain({"sky": {"clear": "sail", "rain": "rest"}}, {"sky": "rain"})
     copied = pickle.loads(pickle.dumps(explained))
     assert (copied, str(copied)) == (explained, str(explained))
+
+
+def test_a_rule_s_text_is_true_of_the_rows_next_to_its_cut():
+    assert tk.rules({"x": {f"<= {1 / 3}": "a", f"> {1 / 3}": "b"}})[0].text == f"x ≤ {1 / 3}"
+    rows = pd.DataFrame({"lon": [116.300371, 116.300379]})
+    model = DecisionTreeClassifier().fit(rows, ["a", "b"])
+    assert 116.300371 <= float(tk.rules(model, data=rows)[0].text.split()[-1]) < 116.300379
+
+
+def test_an_encoder_that_met_only_nan_gives_no_rule_for_none():
+    rows = pd.DataFrame({"c": ["b"] * 4 + ["a", "a", np.nan, np.nan, "a", "c"]})
+    model = make_pipeline(
+        OneHotEncoder(handle_unknown="ignore"), DecisionTreeClassifier(random_state=0)
+    )
+    model.fit(rows, list("ppppqqrrqq"))
+    assert [rule.text for rule in tk.rules(model)] == ["c is a or c", "c is missing", "c is b"]
+    assert "None" not in tk.dumps(model, "text") + tk.dumps(model, "mermaid")
+
+
+def test_a_figure_says_whose_counts_and_averages_it_has():
+    rows = pd.DataFrame({"x": [1, 2, 3, 4]})
+    model = DecisionTreeRegressor(max_depth=1).fit(rows, [10, 10, 20, 20])
+    recounted = tk.draw(tk.evaluate(model, rows[:3], [100, 100, 400]).tree).to_svg()
+    assert "average 15" not in recounted
+    assert "averages the training data" in recounted
+    assert "any charts the data supplied" in tk.draw(model, data=rows).to_svg()
+
+
+def test_a_chart_shows_the_category_that_is_asked_about():
+    rows = {"town": [*"aabbccddeeff", "Zug"]}
+    assert tk.draw({"town": {"Zug": 1, "<other>": 0}}, data=rows).to_svg().count(">Zug<") == 2

@@ -68,7 +68,7 @@ def rules(
     tree = one_tree(seen.model, "rules")
     # A figure shortens its thresholds to suit the data, but rules get copied and applied.
     view, evidence = View(tree, Options(language=language)), Evidence(tree, seen.table, None)
-    view.gaps |= set(filter(evidence.missing_count, tree.used_features))
+    view.respect(evidence)
     return Rules(view, evaluated(seen, None, evidence.row_ends).counts if seen.target else None)
 
 

@@ -79,6 +79,13 @@ class Rollback:
             for node in self._followed(Kind.DECISION)
         ]
 
+    @property
+    def has_ties(self) -> bool:
+        """Whether some decision that the policy can lead to has several best options."""
+        tree, solution = self._source, self._solution
+        best = np.bincount(tree.parent[1:], np.logical_not(solution.rejected[1:]), tree.node_count)
+        return bool(np.any(best[self._followed(Kind.DECISION)] > 1))
+
     def _way_to(self, node: int) -> str:
         steps: list[str] = []
         while node and len(steps) < _STEPS_KEPT:

@@ -62,7 +62,11 @@ class Reach(NamedTuple):
 
     def possible(self, own: tuple[Category, ...]) -> list[Category]:
         """Return the named categories that get here, through a branch that lists `own`."""
-        return list(self.within(own) if self.other else self.categories)
+        if not self.other:
+            return list(self.categories)
+        # Beside "any other", None is listed only because an encoder took it for an unknown value.
+        named = self.within(own)
+        return [value for value in named if value is not None] or list(named)
 
 
 def reaches(

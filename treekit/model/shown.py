@@ -34,6 +34,8 @@ class Known(NamedTuple):
     highlighted: Sequence[float] = ()
     #: Whether there are enough of them to judge the feature by.
     plenty: bool = False
+    #: Whether a cut may lose digits that these values do not need.
+    shortens: bool = True
 
     @classmethod
     def of(cls, numbers: NDArray[Any], highlighted: Sequence[float]) -> "Known":
@@ -124,7 +126,7 @@ def _choices(tree: Tree, at: Any, features: Any, known: Mapping[int, Known]) -> 
         for feature, values in known.items():
             own = slice(*np.searchsorted(features, [feature, feature + 1]))
             low[own], high[own] = values.around(bounds[own])
-            has_values[own] = len(values.values)
+            has_values[own] = len(values.values) * values.shortens
         choices[: len(shorter), has_values == 0] = np.nan
         fits = np.where(choices <= bounds, low <= choices, choices <= high)
         choices[~fits] = np.nan
@@ -144,7 +146,9 @@ def _without_rounding_error(numbers: Floats, bounds: Floats, *, float32: bool) -
     is_noise = single & (abs(shorter[0] - numbers) <= error) & (error < 0.1)
     nearest = _first(shorter, is_end)
     if not float32:
-        nearest = np.where(single, nearest, round_all(numbers, _DIGITS[13:14])[0])
+        # Only a run of zeros or nines is noise. Other digits may be those of a row's own value.
+        short, longer = round_all(numbers, _DIGITS[11::2])
+        nearest = np.where(single, nearest, np.where(short == longer, short, np.nan))
     return [np.where(is_noise, shorter[0], np.nan), nearest]
 
 

@@ -5,6 +5,7 @@ from html import escape
 
 from treekit.edit.amounts import amount_text, chance_text
 from treekit.edit.policy import Rollback
+from treekit.figure.view.analysis import no_loss_sentence
 from treekit.figure.view.wording import LANGUAGES, visible
 from treekit.grid import Grid
 from treekit.reports.wording import PHRASES, language_of
@@ -56,7 +57,7 @@ class PrintableRollback(Rollback):
         amounts = words.payoff if self.goal == "max" else words.cost
         lines = [words.expected.format(amounts.lower(), amount_text(self.value))]
         if self.goal == "max" or self.chance_of_no_loss:
-            lines.append(words.no_loss.format(chance_text(self.chance_of_no_loss)))
+            lines.append(no_loss_sentence(self, words))
         lines = [line.removesuffix(words.stop.strip()) for line in lines]
         return lines, self.grids(language, amounts, _ROWS_PRINTED)
 

@@ -15,6 +15,12 @@ from treekit.model.tree import Tree
 _TIES_NAMED = 3
 
 
+def no_loss_sentence(result: Rollback, words: Words) -> str:
+    """Give the chance of not losing, which may differ between options of equal value."""
+    form = words.no_loss_tied if result.has_ties else words.no_loss
+    return form.format(chance_text(result.chance_of_no_loss))
+
+
 class Analysis:
     """The texts of a solved tree, by node."""
 
@@ -90,7 +96,7 @@ class Analysis:
                 0, (words.tied if best[1:] else words.best).format(words.comma.join(names))
             )
         if tree.goal == "max":
-            parts.append(words.no_loss.format(chance_text(result.chance_of_no_loss)))
+            parts.append(no_loss_sentence(result, words))
         return parts
 
     def explanation(self) -> str:

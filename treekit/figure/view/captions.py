@@ -43,7 +43,7 @@ def _totals(view: View, root: Item) -> str:
         return ""
     rates = []
     if root.spread and len(root.spread) == 1 and outcomes.axes:
-        rates = [outcomes.typical(root.spread[0][0], 0)]
+        rates = [outcomes.typical(root.spread[0][0], 0)] * (not _has_old_averages(view))
     elif root.spread and len(root.spread) == 1 and len(outcomes.legend) <= _CLASSES_IN_SUBTITLE:
         pairs = zip(outcomes.class_names[0], root.spread[0], strict=True)
         rates = [f"{percent(share)} {name}" for name, share in pairs]
@@ -51,6 +51,12 @@ def _totals(view: View, root: Item) -> str:
     return (
         words.condition.format(total, words.comma.join(rates)) if rates else total
     ) + words.stop.strip()
+
+
+def _has_old_averages(view: View) -> bool:
+    """A recounted tree of numbers has other rows' counts, but not their outcomes."""
+    has_outcomes = view.evidence and view.evidence.actual is not None
+    return view.tree.recounted and view.tree.task == "regression" and not has_outcomes
 
 
 def path_sentence(view: View) -> str:
@@ -211,8 +217,12 @@ def _source(view: View) -> str:
     if view.training:
         source = words.compared.format(name or words.the_data)
         source = sentences([source, words.training_weighted * view.training.tally.weighted])
+    elif _has_old_averages(view):
+        source = words.old_averages
     elif supplied:
         source = words.named_data.format(name) if name else words.supplied
+    elif view.evidence:
+        source = words.charts_supplied
     return sentences([source, words.weighted * view.tally.weighted, rounded_note])
 
 

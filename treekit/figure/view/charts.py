@@ -46,7 +46,7 @@ def chart(view: View, item: Item) -> NumberChart | CategoryChart | None:
     rows = evidence.rows_of(item.node)
     actual = None if evidence.actual is None else evidence.actual[rows, 0]
     if view.tree.kind[item.node] == Kind.CATEGORICAL:
-        return _categories(view, evidence.values(feature)[rows], actual)
+        return _categories(view, item.node, evidence.values(feature)[rows], actual)
     numbers = evidence.numbers(feature)[rows].astype(np.float64)
     finite = np.abs(numbers) < 1e300
     if not finite.any():
@@ -61,12 +61,16 @@ def _groups(view: View, actual: Any, size: int) -> list[tuple[str, Any]]:
     return [(colour, actual == at) for at, colour in enumerate(view.outcomes.class_colours[0])]
 
 
-def _categories(view: View, values: Any, actual: Any) -> CategoryChart | None:
+def _categories(view: View, node: int, values: Any, actual: Any) -> CategoryChart | None:
     names = np.array(
         [view.words.missing if is_missing(v) else category_text(plain(v)) for v in values], object
     )
     ranked = [name for name, _ in Counter(names).most_common()]
-    shown = ranked if len(ranked) <= _CATEGORIES else ranked[: _CATEGORIES - 1]
+    shown = ranked
+    if len(ranked) > _CATEGORIES:  # A category that has a branch to itself must not be left out.
+        listed = view.tree.categories[view.tree.shape.children(node)]
+        alone = {category_text(own[0]) for own in listed if own and len(own) == 1}
+        shown = sorted(ranked, key=lambda name: name not in alone)[: _CATEGORIES - 1]
     masks = [(name, names == name) for name in shown]
     if len(shown) < len(ranked):
         masks.append((view.words.any_other, ~np.any([mask for _, mask in masks], axis=0)))

@@ -118,7 +118,7 @@ class ConditionWriter:
         if reach.numbers != ALL_NUMBERS:
             parts = [logic.either.join([self._stretch(feature, s, name) for s in reach.numbers])]
         if named:
-            taken = reach.within(self._tree.categories[node] or ())
+            taken = tuple(reach.possible(self._tree.categories[node] or ()))
             # Where every category of the training data is listed, any other is only a new one.
             if reach.other and taken and self._tree.features[feature].exhaustive:
                 named, form = taken, logic.is_one_of

@@ -111,6 +111,16 @@ class View:
                 )
         return known
 
+    def respect(self, evidence: Evidence) -> None:
+        """Keep rows on their side of each cut and mention their gaps, but round no cut for them."""
+        tree = self.tree
+        known = {
+            feature: Known.of(evidence.numbers(feature), ())._replace(plenty=False, shortens=False)
+            for feature in self.branches.cuts
+        }
+        self.branches = BranchWriter(tree, self.links, known)
+        self.gaps |= set(filter(evidence.missing_count, tree.used_features))
+
     def question(self, feature: int) -> str:
         """Return a feature's name, with its unit."""
         return self.questions[feature]

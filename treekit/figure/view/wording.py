@@ -86,6 +86,8 @@ class Words:
     rounded: str = "The thresholds were read from a printout, and may be rounded."
     training: str = "All figures describe the training data."
     supplied: str = "All figures describe the data supplied."
+    old_averages: str = "Counts describe the data supplied, and averages the training data."
+    charts_supplied: str = "Counts describe the training data, and any charts the data supplied."
     weighted: str = "Shares and line widths are weighted."
     # Other rows beside the training data
     data_heading: str = "Data supplied"
@@ -108,6 +110,7 @@ class Words:
     tied: str = "Equally good: {}."
     expected: str = "Expected {}: {}."
     no_loss: str = "Chance of not losing money: {}."
+    no_loss_tied: str = "Chance of not losing money, taking the first of equal options: {}."
     followed: str = "Best policy"
     rejected: str = "Rejected"
     node_values: str = (
@@ -203,6 +206,8 @@ CHINESE = Words(
     rounded="分界值取自打印结果，可能经过舍入。",
     training="图中数字均来自训练数据。",
     supplied="图中数字均来自所提供的数据。",
+    old_averages="数量来自所提供的数据，平均值来自训练数据。",
+    charts_supplied="数量来自训练数据，小图来自所提供的数据。",
     weighted="比例和线宽均已加权。",
     data_heading="所提供的数据",
     training_heading="训练数据",
@@ -223,6 +228,7 @@ CHINESE = Words(
     tied="同样最优：{}。",
     expected="期望{}：{}。",
     no_loss="不亏损的概率：{}。",
+    no_loss_tied="并列时取第一项，不亏损的概率：{}。",
     followed="最优策略",
     rejected="舍弃的方案",
     node_values="粗体数字：到达该点时的期望总{}，已计入沿途各项金额。",
