@@ -16,9 +16,18 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from treekit.api.learning import grow
 from treekit.errors import TreekitError
 from treekit.model.naming import name_features
+from treekit.model.values import is_span
 from treekit.walk.results import end_nodes, node_shares
 
 __all__ = ["C45Classifier", "ID3Classifier"]
+
+
+def _labels(y: Any) -> NDArray[Any]:
+    """Return classes as scikit-learn takes them: intervals and periods as their text."""
+    y = column_or_1d(y, warn=True)
+    if y.dtype == object and any(map(is_span, y[:1])):
+        return np.array([str(label) if is_span(label) else label for label in y], object)
+    return y
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -27,7 +36,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
         """Grow `tree_`, as `treekit.grow` does. X may hold text and missing values."""
         rows = self._checked(X, y=y, reset=True)
-        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        y = check_array(_labels(y), ensure_2d=False, dtype=None, input_name="y")
         check_classification_targets(y)
         self.classes_ = np.unique(y)
         tree = grow(rows, y, algorithm=self._treekit_algorithm, **self.get_params())
@@ -47,6 +56,10 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return each row's class shares, in the order of `classes_`."""
         nodes = self.apply(X)
         return node_shares(self.tree_, nodes, self.tree_.answer)[:, 0]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:  # noqa: N803
+        """Return the share of rows that get their class."""
+        return super().score(X, _labels(y), sample_weight)
 
     def apply(self, X: Any) -> NDArray[np.intp]:  # noqa: N803
         """Return the node where each row ends: a leaf, or a split that has no branch for it."""

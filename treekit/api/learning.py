@@ -77,8 +77,8 @@ def grow(
     if not isinstance(confidence, Real) or not 0 < confidence <= 0.5:
         raise TreekitError(f"confidence is {show(confidence)}. Give a number above 0, up to 0.5.")
     with _place(rows):
-        data = _dataset(rows, target, algorithm, options)
-        tree = grow_tree(data, algorithm, task, max_depth, least, confidence if prune else None)
+        data = _dataset(rows, target, algorithm, options, task)
+        tree = grow_tree(data, algorithm, max_depth, least, confidence if prune else None)
     for note in (*data.notes, *data.warnings):
         warnings.warn(note, stacklevel=2)
     return load(tree, class_names=options.get("class_names"))
@@ -123,9 +123,11 @@ def _place(rows: Any) -> Any:
     return located(os.fspath(rows)) if isinstance(rows, str | os.PathLike) else nullcontext()
 
 
-def _dataset(rows: Any, target: Any, algorithm: str, options: TableOptions) -> Dataset:
+def _dataset(
+    rows: Any, target: Any, algorithm: str, options: TableOptions, task: str | None = None
+) -> Dataset:
     from treekit.learn.dataset import Roles, prepare
-    from treekit.learn.headings import as_columns
+    from treekit.learn.rows import as_columns
 
     if unknown := options.keys() - TableOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
@@ -136,7 +138,7 @@ def _dataset(rows: Any, target: Any, algorithm: str, options: TableOptions) -> D
         names = options.get("columns")
     roles = Roles(options.get("ignore"), options.get("categorical"), options.get("numeric"))
     names = None if names is None else name_list(names)
-    return prepare(as_columns(rows), target, roles, names, algorithm)
+    return prepare(as_columns(rows), target, roles, names, algorithm, task)
 
 
 def _algorithm(name: Any, choices: tuple[str, ...]) -> str:

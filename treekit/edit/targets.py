@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from treekit.edit.headings import Headings
 from treekit.errors import TreekitError, listing, show
-from treekit.model.header import Header
+from treekit.model.forest import Model, trees_of
 from treekit.model.parts import Output
 from treekit.model.tree import Tree
 from treekit.model.values import Label, as_label, is_missing
 from treekit.tables.memory import Table, as_array
-from treekit.tables.names import NameFinder, loose
+from treekit.tables.names import loose
 from treekit.walk.router import Matcher, as_floats
 
 
@@ -24,7 +25,7 @@ class Target(NamedTuple):
     names: list[str]
     #: (rows, outputs): each row's actual number, or the position of its class.
     actual: NDArray[np.float64]
-    #: The columns of the table that it was taken from.
+    #: The columns that it was taken from, which do not count where features go by position.
     positions: list[int]
     #: The model's outputs. Any classes that only these rows have come after its own.
     outputs: tuple[Output, ...]
@@ -33,23 +34,34 @@ class Target(NamedTuple):
 
 
 def read_target(
-    model: Header, table: Table, target: Any, source_outputs: Sequence[Output]
+    model: Model, table: Table, target: Any, source_outputs: Sequence[Output]
 ) -> Target:
-    """Read a column's name, one name for each output, or the values themselves.
+    """Read a column's name or position, one name for each output, or the values themselves.
 
     The values may be the model's labels, or those of `source_outputs`, from before any renaming.
     """
     count, positions = len(model.outputs), []
     is_list = isinstance(target, list | tuple) and len(target) == count != table.length
-    if isinstance(target, str) or (is_list and all(isinstance(name, str) for name in target)):
-        names = [target] if isinstance(target, str) else list(target)
-        if len(names) != count:
+    is_key = isinstance(target, str | int | np.integer)
+    if is_key or (is_list and all(isinstance(name, str) for name in target)):
+        keys = [target] if is_key else list(target)
+        if len(keys) != count:
             raise TreekitError(
                 f"the tree has {count} outputs, but target names one. Name one column for each."
             )
         classes = {c for output in (*model.outputs, *source_outputs) for c in output.classes or ()}
-        positions = [_position(table, name) for name in names]
+        headings = Headings(table)
+        positions = [_position(table, headings, key) for key in keys]
+        names = [
+            key if isinstance(key, str) else headings.names[at]
+            for key, at in zip(keys, positions, strict=True)
+        ]
         columns = [table.column(at, classes or None) for at in positions]
+        if not headings.known and len(headings.names) == len(model.features):
+            # A tree grown from such a table counts the target's column, and never asks about it.
+            used = {at for tree in trees_of(model) for at in tree.used_features}
+            positions = [at for at in positions if at in used]
+        positions += range(len(headings.names), table.width)  # Blank, after a final separator.
     else:
         names, columns = _given_columns(table, target, count)
     parts = zip(columns, model.outputs, source_outputs, strict=True)
@@ -85,14 +97,10 @@ def _given_columns(table: Table, target: Any, count: int) -> tuple[list[str], li
     return names, list(values.reshape(-1, count).T)
 
 
-def _position(table: Table, name: str) -> int:
-    position = NameFinder(table.names or (), [name]).find(name)
-    if position is None:
-        raise TreekitError(
-            f"there is no column {show(name)} for target. The columns are "
-            f"{listing(table.names or ()) or 'not named'}. Name one of them, or give the values."
-        )
-    return position
+def _position(table: Table, headings: Headings, key: Any) -> int:
+    """Find a column as `grow` does, or by name in a file's saved index."""
+    index = (table.names or ())[table.width :]
+    return table.width + index.index(key) if key in index else headings.find(key, "target")
 
 
 def _encoded(
@@ -100,23 +108,44 @@ def _encoded(
 ) -> tuple[NDArray[np.float64], tuple[Label, ...]]:
     new: tuple[Label, ...] = ()
     if output.classes is not None:
-        each = (class_codes(values, own.classes or ()) for own in (output, source_output))
-        codes = next(each)
-        if np.isnan(codes).any():
-            codes = min(codes, next(each), key=lambda found: np.isnan(found).sum())
-            unknown = np.isnan(codes)
-            if new := _new_classes(values, codes, (output, source_output)):
-                codes[unknown] = len(output.classes) + class_codes(values[unknown], new)
+        codes = _old_or_new_codes(values, source_output.classes or (), output.classes)
+        unknown = np.isnan(codes)
+        if unknown.any() and (new := _new_classes(values, codes, (output, source_output))):
+            codes[unknown] = len(output.classes) + class_codes(values[unknown], new)
         wanted = f"the tree's classes ({listing(output.classes)})"
     else:
         codes, wanted = as_floats(values), "finite numbers"
     if len(faulty := np.flatnonzero(~np.isfinite(codes))):
+        if blank := [row for row in faulty.tolist() if is_missing(values[row])]:
+            rows = f"{len(blank):,} row{'s' * (len(blank) > 1)}"
+            raise TreekitError(
+                f"target is missing in {rows}, first in {table.place(blank[0])}. Fill in or drop "
+                "those rows."
+            )
         shown = {show(value): value for value in values[faulty[:10_000]].tolist()}
         raise TreekitError(
             f"target has {listing(shown.values())}, first in {table.place(faulty.item(0))}, but "
             f"takes only {wanted}. Correct or drop those rows."
         )
     return codes, new
+
+
+def _old_or_new_codes(
+    values: NDArray[Any], old: Sequence[Label], new: Sequence[Label]
+) -> NDArray[np.float64]:
+    """Code values by the labels from before or after renaming, whichever more of them have."""
+    codes = class_codes(values, new)
+    if old == new:
+        return codes
+    before = class_codes(values, old)
+    lead = np.isnan(before).sum() - np.isnan(codes).sum()
+    if not lead and (abs(codes - before) > 0).any():
+        raise TreekitError(
+            f"target could have the tree's own labels ({listing(old)}) or those of class_names "
+            f"({listing(new)}). Choose class_names unlike its own, or load the tree with them "
+            "first and give the target in the new labels."
+        )
+    return before if lead < 0 else codes
 
 
 def _new_classes(values: NDArray[Any], codes: Any, outputs: Sequence[Output]) -> tuple[Label, ...]:

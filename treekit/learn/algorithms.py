@@ -9,7 +9,7 @@ from treekit.learn.gains import Gains
 from treekit.learn.growing import grow_draft
 from treekit.learn.places import rows_at
 from treekit.learn.pruning import collapse, prune
-from treekit.learn.roles import are_codes, as_measurements
+from treekit.learn.roles import are_codes, as_measurements, check_units
 from treekit.learn.scores import Rules
 from treekit.model.header import Header
 from treekit.model.naming import named_outputs
@@ -23,15 +23,14 @@ MAX_CLASSES = 1000
 def grow_tree(
     data: Dataset,
     algorithm: str,
-    task: str | None,
     max_depth: int | None,
     min_samples_leaf: int,
     confidence: float | None,
 ) -> Tree:
     """Return the tree. Without a `confidence`, C4.5 does not prune."""
     if algorithm == "cart":
-        return _cart(data, task, max_depth, min_samples_leaf)
-    _check_classes(data, task)
+        return _cart(data, max_depth, min_samples_leaf)
+    _check_classes(data, data.task)
     draft = grow_draft(data, Rules(algorithm == "c4.5", min_samples_leaf, max_depth))
     if algorithm == "c4.5":
         collapse(draft)
@@ -40,11 +39,13 @@ def grow_tree(
     return assemble(draft)
 
 
-def _cart(data: Dataset, task: str | None, max_depth: int | None, min_samples_leaf: int) -> Tree:
+def _cart(data: Dataset, max_depth: int | None, min_samples_leaf: int) -> Tree:
     from treekit.learn.cart import grow_cart
 
+    task = data.task
     if task != "classification" and not (task is None and data.nominal_target):
         with located("target"):
+            check_units(data.target)
             data = data._replace(target=as_measurements(data.target, insist=task is not None))
         if data.target.are_numbers and not are_codes(data.target):
             task = "regression"

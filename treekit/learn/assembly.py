@@ -56,11 +56,16 @@ def _in_preorder(draft: Draft) -> tuple[Any, Any, Any]:
     """Return each node's number in the draft (NONE if it is empty), its parent and its branch."""
     levels = draft.levels()
     nodes, branches, fans = [levels[0]], [np.zeros(1, np.intp)], []
-    count = 1
+    count, owners = 1, np.zeros(1, np.intp)
+    # For each split, the columns whose missing values have not yet gone down a branch of their own.
+    gaps = np.array([[each.gaps and not draft.shares_missing for each in draft.data.columns]])
     for _ in levels[1:]:
         is_split = (nodes[-1] != NONE) & (draft.column[nodes[-1]] != NONE)
-        children, codes, fan = _all_children(draft, nodes[-1][is_split])
-        fans.append((np.flatnonzero(is_split), fan))
+        splits, gaps = nodes[-1][is_split], gaps[owners[is_split]]
+        asked = np.arange(len(splits)), draft.column[splits]
+        children, codes, owners = _all_children(draft, splits, gaps[asked])
+        gaps[asked] = False
+        fans.append((np.flatnonzero(is_split), np.bincount(owners)))
         nodes.append(children)
         branches.append(codes)
         check_node_count(count := count + len(children))
@@ -78,12 +83,11 @@ def _in_preorder(draft: Draft) -> tuple[Any, Any, Any]:
     return node, parent, branch
 
 
-def _all_children(draft: Draft, splits: NDArray[np.intp]) -> tuple[Any, Any, Any]:
-    """Return the splits' children with the empty ones, their branches, and how many each has."""
+def _all_children(draft: Draft, splits: NDArray[np.intp], gaps: Any) -> tuple[Any, Any, Any]:
+    """Return all children, even empty ones, their branches, and their splits' positions."""
     columns, width = draft.data.columns, draft.missing + 2
     asked = draft.column[splits]
     values = np.array([2 if each.numeric else len(each.values) for each in columns])[asked]
-    gaps = np.array([each.gaps and not draft.shares_missing for each in columns])[asked]
     children, owners = draft.children(splits)
     keys = owners * width + draft.branch[children]
     pooled = values + gaps - draft.fan[splits] > MOST_LISTED
@@ -97,7 +101,7 @@ def _all_children(draft: Draft, splits: NDArray[np.intp]) -> tuple[Any, Any, Any
     every = np.sort(np.concatenate(wanted), kind="stable")
     nodes = np.full(len(every), NONE)
     nodes[np.searchsorted(every, keys)] = children
-    return nodes, every % width, np.bincount(every // width)
+    return nodes, every % width, every // width
 
 
 def _branches(draft: Draft, above: Any, parent: Any, branch: Any, weight: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """One column of a table, as its distinct values in order and each row's position among them."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -22,7 +23,7 @@ class Cells(NamedTuple):
     """A coded column. A missing cell has the code `len(values)`."""
 
     codes: NDArray[np.intp]
-    #: Ascending: an array of numbers, or of objects if there is text or a truth value.
+    #: Ascending unless `ranked`: numbers, or objects if there is text or a truth value.
     values: NDArray[Any]
 
     @property
@@ -52,6 +53,14 @@ class Cells(NamedTuple):
         values, merged = np.unique(self.values.astype(np.float64), return_inverse=True)
         return Cells(np.append(merged, len(values)).take(self.codes), values)
 
+    def ranked(self, ranking: Sequence[Any]) -> "Cells":
+        """Put categories in the given order."""
+        if not len(ranking):
+            return self
+        find = {_label(value): at for at, value in enumerate(ranking)}.get
+        order = np.argsort([find(value, -1) for value in self.values.tolist()], kind="stable")
+        return Cells(np.append(order.argsort(), len(order)).take(self.codes), self.values[order])
+
     def relabelled(self, labels: list[Any]) -> "Cells":
         """Put other labels in place of the values."""
         return _ordered(self.codes, [*labels, None])
@@ -71,7 +80,7 @@ def grouped(keys: NDArray[np.intp], size: int) -> tuple[NDArray[np.intp], NDArra
 def read_cells(
     table: Table, position: int, *, as_written: bool = False, sort: bool = True
 ) -> Cells:
-    """Code a column. With `as_written`, words such as NA in a file's text are not missing.
+    """Code a column. With `as_written`, a file's NA is not missing, nor is its 3.10 a 3.1.
 
     Without `sort`, numbers that have fractions may stay in the rows' order, repeats included.
     """
@@ -138,13 +147,16 @@ def _from_text(table: Any, position: int, as_written: bool) -> Cells:
     """Read a file's text as numbers, as truth values or else as words."""
     padded = table.has_padded_numbers(position)
     declared = table.nominal.get(position, ())
-    if not (padded or declared) and (numbers := table.numbers(position)) is not None:
+    if not (padded or declared or as_written) and (numbers := table.numbers(position)) is not None:
         return _whole_if_all_are(_from_numbers(numbers))
     coded: Coded = table.coded(position, declared)
     spelled = [text if text != text else spelled_number(text) for text in coded.distinct]
     kinds = {type(value) for value in spelled if value == value}
     if not padded and (kinds <= {int, float} or kinds == {bool}):
-        return _whole_if_all_are(_ordered(coded.codes, spelled))
+        cells = _whole_if_all_are(_ordered(coded.codes, spelled))
+        texts = {text for text in coded.distinct if text == text}
+        if len(cells.values) == len(texts) or not (as_written or declared):
+            return cells
     written = table.written_values(position)
     kept = {
         text

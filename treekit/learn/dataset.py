@@ -6,12 +6,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from treekit.edit.headings import Headings
 from treekit.errors import TreekitError, listing, located, show
 from treekit.learn.cells import Cells, array_cells, read_cells
-from treekit.learn.headings import Headings
-from treekit.learn.roles import are_codes, as_measurements, check_spellings, is_row_id
+from treekit.learn.roles import (
+    are_codes,
+    as_measurements,
+    check_padding,
+    check_spellings,
+    check_trailing_zeros,
+    check_units,
+    is_id_name,
+    is_row_id,
+)
 from treekit.model.parts import ColumnOrder, Feature
-from treekit.tables.memory import Table, as_array
+from treekit.tables.memory import Table, as_array, as_table
 
 
 class Column(NamedTuple):
@@ -38,6 +47,8 @@ class Dataset(NamedTuple):
     float32: bool
     #: The target is declared to hold categories.
     nominal_target: bool
+    #: "classification" or "regression", if the user has said which.
+    task: str | None
     #: What was left out, and what does not suit the algorithm.
     notes: list[str]
     warnings: list[str]
@@ -52,24 +63,33 @@ class Roles(NamedTuple):
 
 
 def prepare(
-    table: Table, target: Any, roles: Roles, names: list[str] | None, algorithm: str
+    table: Table,
+    target: Any,
+    roles: Roles,
+    names: list[str] | None,
+    algorithm: str,
+    task: str | None,
 ) -> Dataset:
     """Code a table. `target` is a column's name or position, or the values."""
     if not table.length or not (headings := Headings(table)).names:
         raise TreekitError("the table has no rows. Give one for each example.")
     if names and isinstance(target, str) and len(names) == len(headings.names):
         headings.rename(names, None)
-    at = headings.find(target, "target") if np.isscalar(target) else None
+    at = headings.find(target, "target") if np.isscalar(target) else _own_column(target, table)
     if names is not None:
         headings.rename(names, at)
     ignored, categorical, numeric = map(headings.find_all, roles, roles._fields)
     if both := categorical & numeric:
         name = show(headings.names[min(both)])
         raise TreekitError(f"{name} is named as categorical and as numeric. Choose one.")
+    if at in numeric and algorithm == "cart":
+        task = task or "regression"
     with located("target" if at is None else f"column {show(headings.names[at])}"):
         outcomes = _given(target, table) if at is None else _read(table, at, at in categorical)
         if not len(outcomes.values):
             raise TreekitError("every value is missing. Name the column to be predicted as target.")
+        if at is not None and at not in categorical | numeric and _may_merge(table, outcomes, task):
+            check_trailing_zeros(read_cells(table, at, as_written=True))
     told = dict.fromkeys(numeric, True) | dict.fromkeys(categorical, False)
     read = {}
     for position in sorted(set(range(len(headings.names))) - ignored - {at}):
@@ -82,8 +102,28 @@ def prepare(
         with located(f"column {show(headings.names[position])}"):
             reader.add(position, cells, told.get(position), may_drop=len(read) > 1)
     return reader.dataset(
-        at, nominal=at is not None and (at in categorical or table.is_nominal(at))
+        at, task, nominal=at is not None and (at in categorical or table.is_nominal(at))
     )
+
+
+def _own_column(target: Any, table: Table) -> int | None:
+    """Return the position of the column that a Series is, by its name and its values."""
+    own = list(getattr(target, "columns", [getattr(target, "name", None)]))
+    names = list(table.names or ())[: table.width]
+    if len(own) != 1 or not np.isscalar(own[0]) or own[0] not in names:
+        return None
+    given = as_table(target.to_frame() if hasattr(target, "to_frame") else target)
+    if not isinstance(given, Table):
+        return None
+    at = names.index(own[0])
+    with located("target"):
+        return at if all(map(np.array_equal, read_cells(given, 0), read_cells(table, at))) else None
+
+
+def _may_merge(table: Table, target: Cells, task: str | None) -> bool:
+    """Tell whether a file's fractions are to be classes."""
+    are_classes = task == "classification" if task else are_codes(target)
+    return table.is_text and are_classes and target.have_fractions
 
 
 def _read(table: Table, position: int, as_written: bool, *, sort: bool = True) -> Cells:
@@ -140,9 +180,11 @@ class _ColumnReader:
         cells = cells if self._cases.all() else cells.only(self._cases)
         if not len(cells.values) and not name:
             return
-        if not told and (self._table.is_nominal(position) or self._is_padded(cells)):
+        if not told and (self._table.is_nominal(position) or self._are_padded_codes(cells, name)):
             numeric = False
         if numeric is not False:
+            if not is_id_name(name):
+                check_units(cells)
             cells = as_measurements(cells, self._place, insist=told)
         whole, cells = cells, cells if self._kept is None else cells.only(self._kept)
         if not told and self._is_id(cells, position):
@@ -160,15 +202,20 @@ class _ColumnReader:
         elif self._kept is not None:
             # Rows without a target are there to be classified, so their values need branches.
             cells = whole._replace(codes=whole.codes[self._kept])
+        if not numeric:
+            cells = cells.ranked(self._table.ranking(position))
         self._columns.append(Column(name, position, *cells, numeric, whole.gaps))
 
     def _place(self, case: int) -> str:
         return self._table.place(np.flatnonzero(self._cases).item(case))
 
-    def _is_padded(self, cells: Cells) -> bool:
+    def _are_padded_codes(self, cells: Cells, name: str) -> bool:
         """Tell whether a file's column was kept as text though it spells numbers, as 007 does."""
         is_text = self._table.is_text and not cells.are_numbers
-        return is_text and all(str(value).isdecimal() for value in cells.values)
+        padded = is_text and all(str(value).isdecimal() for value in cells.values)
+        if padded and not is_id_name(name):
+            check_padding(cells, self._place)
+        return padded
 
     def _is_id(self, cells: Cells, position: int) -> bool:
         name = self._headings.names[position] if self._headings.known else None
@@ -176,7 +223,7 @@ class _ColumnReader:
         counter_is_id = position == 0 and (self._may_be_codes or self._table.is_text)
         return is_row_id(cells, name, counter_is_id=counter_is_id)
 
-    def dataset(self, target: int | None, *, nominal: bool) -> Dataset:
+    def dataset(self, target: int | None, task: str | None, *, nominal: bool) -> Dataset:
         columns, width = self._columns, len(self._headings.names)
         if not columns:
             raise TreekitError(
@@ -195,7 +242,15 @@ class _ColumnReader:
         order: ColumnOrder = "partial" if open_ended else "complete"
         float32 = self._has_float32 and all(_fit_float32(c.values) for c in columns if c.numeric)
         return Dataset(
-            columns, self._target, features, order, float32, nominal, self._notes, self._warnings()
+            columns,
+            self._target,
+            features,
+            order,
+            float32,
+            nominal,
+            task,
+            self._notes,
+            self._warnings(),
         )
 
     def _warnings(self) -> list[str]:

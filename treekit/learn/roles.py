@@ -1,6 +1,7 @@
 """Tell what a column holds: categories, measurements or the rows' ids."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from treekit.errors import TreekitError, show
@@ -16,6 +17,9 @@ _ID_WORDS = re.compile(
     r"|.*(编号|序号|学号|工号|姓名)|样本"
 )
 _ID_ENDING = re.compile(r".*(?:[_ .-](?i:id|no)|[^A-Z](?:Id|ID))")
+#: A letter before a number makes a code, such as D12, so only a currency may stand there.
+_WITH_UNIT = re.compile(r"[-+]?((?:[A-Z]{0,2}[$¥￥€£₹₩])?) ?[-+]?\d[\d,.]*+ ?(\D{0,8})")
+_VALUES_SAMPLED = 100
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
@@ -27,6 +31,11 @@ def are_codes(cells: Cells) -> bool:
     return count <= _FEW or (count <= _SEVERAL and repeated)
 
 
+def is_id_name(name: str | None) -> bool:
+    """Tell whether a column's name is one that row ids have."""
+    return name is not None and bool(_ID_WORDS.fullmatch(loose(name)) or _ID_ENDING.fullmatch(name))
+
+
 def is_row_id(cells: Cells, name: str | None, *, counter_is_id: bool) -> bool:
     """Tell whether a column names the rows.
 
@@ -35,7 +44,7 @@ def is_row_id(cells: Cells, name: str | None, *, counter_is_id: bool) -> bool:
     count, rows = len(cells.values), len(cells.codes)
     if rows < 3 or count < 0.9 * rows or cells.have_fractions:
         return False
-    if name is not None and (_ID_WORDS.fullmatch(loose(name)) or _ID_ENDING.fullmatch(name)):
+    if is_id_name(name):
         return True
     if rows < _ROWS_TO_SUSPECT:
         return False
@@ -56,6 +65,51 @@ def check_spellings(cells: Cells) -> None:
                 f"{show(first)} and {show(value)} may be one category, spelled in two ways. "
                 "Correct one or, to keep them apart, name the column as categorical."
             )
+
+
+def check_trailing_zeros(written: Cells) -> None:
+    """Refuse classes such as 1.1 and 1.10, which are one number but may be two sections."""
+    seen: dict[float, str] = {}
+    for text in () if written.are_numbers else written.values:
+        number = spelled_number(text)
+        if number and number % 1 and (first := seen.setdefault(number, text)) != text:
+            raise TreekitError(
+                f"{show(first)} and {show(text)} may be one number or two classes. Correct one "
+                "or, to keep them apart, name the column as categorical."
+            )
+
+
+def _are_many_texts(cells: Cells) -> bool:
+    return not (cells.are_numbers or len(cells.values) < _ROWS_TO_SUSPECT or are_codes(cells))
+
+
+def check_units(cells: Cells) -> None:
+    """Refuse numbers with one unit, such as 45%, that are too many for categories."""
+    if not _are_many_texts(cells):
+        return
+    sample = cells.values[:: len(cells.values) // _VALUES_SAMPLED + 1]
+    matches = filter(None, map(_WITH_UNIT.fullmatch, map(str, sample)))
+    units = {found[0]: found[1] + found[2] for found in matches if found[1] or found[2]}
+    for unit, count in Counter(units.values()).most_common(1):
+        if count >= 0.75 * len(sample):
+            example = next(text for text in units if units[text] == unit)
+            raise TreekitError(
+                f"its values are numbers with the unit {show(unit)}, such as {show(example)}. "
+                "Remove the unit from the cells, or name the column as categorical or ignore it."
+            )
+
+
+def check_padding(cells: Cells, place: Callable[[int], str]) -> None:
+    """Refuse many whole numbers, kept as text, of which only a few have a leading zero."""
+    if not _are_many_texts(cells):
+        return
+    padded = [code for code, text in enumerate(cells.values) if text[0] == "0" and text[1:]]
+    if 0 < len(padded) <= _MOST_STRAY_WORDS and len(cells.values) - len(padded) > 2 * _FEW:
+        where = place(int((cells.codes == padded[0]).argmax()))
+        raise TreekitError(
+            f"{show(cells.values[padded[0]])} in {where} has a leading zero, as a code does, but "
+            "most values are plain numbers. Name the column as numeric or as categorical."
+        )
 
 
 def as_measurements(

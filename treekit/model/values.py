@@ -36,7 +36,15 @@ def as_label(value: object, role: str) -> Label:
         return int(value)
     if isinstance(value, float) and math.isfinite(value):
         return float(value)
+    if is_span(value):
+        return str(value)
     raise TreekitError(f"{show(value)} cannot be {role}. Use text, a finite number, True or False.")
+
+
+def is_span(value: object) -> bool:
+    """Tell pandas' intervals and periods, which are labels by their text."""
+    kind = type(value)
+    return kind.__name__ in ("Interval", "Period") and kind.__module__.startswith("pandas")
 
 
 def as_category(value: object) -> Category:

@@ -34,7 +34,8 @@ class FileTable(Table):
     """Some of a file's rows.
 
     `separator` is None unless they come from delimited text. `typed` says that the file gives each
-    column's type, so that its cells need no cleaning.
+    column's type, so that its cells need no cleaning. The last `index_width` columns are a data
+    frame's index: they are found by name, but do not count in `width`.
     """
 
     def __init__(
@@ -47,8 +48,10 @@ class FileTable(Table):
         typed: bool = False,
         progress: float = 1,
         lacks_header: bool = False,
+        index_width: int = 0,
     ) -> None:
         super().__init__(names, cells.columns, cells.num_rows)
+        self.width -= index_width
         #: The share of the file that has been read with these rows.
         self.progress = progress
         self.cells, self.first_row, self.separator, self.typed = cells, first_row, separator, typed
@@ -64,6 +67,18 @@ class FileTable(Table):
         """Tell whether the file stores a column as numbers."""
         kind = self._columns[position].type
         return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind))
+
+    def ranking(self, position: int) -> Sequence[Any]:
+        """Return the categories of a column that the file stores as ordered."""
+        cells = self._columns[position]
+        is_ordered = getattr(cells.type, "ordered", False)
+        return cells.combine_chunks().dictionary.to_pylist() if is_ordered else ()
+
+    def is_blank(self, position: int) -> bool:
+        """Tell whether a column is text that has no value."""
+        return self.is_text and all(
+            (text or "").lower() in MISSING_WORDS for text in self.written_values(position)
+        )
 
     def written_values(self, position: int) -> list[str]:
         """Return the distinct cells of a column of text, without their padding."""

@@ -16,8 +16,8 @@ from treekit.errors import TreekitError, show
 from treekit.tables.arrow import FileTable, text_cells
 from treekit.tables.headers import ROWS_SEARCHED, Clues, best_reading, filled, find_start
 
-#: A comma is last, as it may be a decimal mark.
-_SEPARATORS = ";\t|,"
+#: The commas are last, as one may be a decimal mark, and the full-width one part of a sentence.
+_SEPARATORS = ";\t|,\uff0c"
 _BLOCK_BYTES = 1 << 20
 _ROWS_AT_ONCE = 1 << 15
 
@@ -43,8 +43,11 @@ def read_delimited(path: str, encoding: str, head: str, clues: Clues) -> Iterato
         [0, *line_ends][start.row],
         start.width,
     )
+    # Arrow reads and writes only separators of one byte.
+    is_plain = layout.separator.isascii()
+    separator = layout.separator if is_plain else ","
     count, unread = 0, (size := os.path.getsize(path))
-    for block in _blocks(layout):
+    for block in _blocks(layout) if is_plain else _row_blocks(layout, 0):
         cells = _without_idle_rows(block, start.names)
         # Arrow spends four bytes on a cell where the file has one separator.
         unread -= block.nbytes - 3 * block.num_rows * block.num_columns
@@ -52,13 +55,13 @@ def read_delimited(path: str, encoding: str, head: str, clues: Clues) -> Iterato
             start.names,
             cells,
             count,
-            layout.separator,
+            separator,
             progress=1 - max(unread, 0) / size,
             lacks_header=start.lacks_header,
         )
         count += cells.num_rows
     if not count:
-        yield FileTable(start.names, text_cells([], start.width), 0, layout.separator)
+        yield FileTable(start.names, text_cells([], start.width), 0, separator)
 
 
 def _first_rows(head: str, separator: str) -> tuple[list[list[str]], list[int]]:
@@ -92,9 +95,13 @@ def _blocks(layout: _Layout) -> Iterator[Any]:
             yield pa.Table.from_batches([batch])
             done += len(batch)
     except pa.ArrowInvalid:
-        rows = islice(_padded_rows(layout), done, None)
-        while part := list(islice(rows, _ROWS_AT_ONCE)):
-            yield text_cells(part, layout.width)
+        yield from _row_blocks(layout, done)
+
+
+def _row_blocks(layout: _Layout, skipped: int) -> Iterator[Any]:
+    rows = islice(_padded_rows(layout), skipped, None)
+    while part := list(islice(rows, _ROWS_AT_ONCE)):
+        yield text_cells(part, layout.width)
 
 
 def _padded_rows(layout: _Layout) -> Iterator[list[str]]:

@@ -63,6 +63,14 @@ class Table:
         """Tell whether the table itself says that a column holds categories."""
         return False
 
+    def ranking(self, position: int) -> Sequence[Any]:
+        """Return a column's categories from low to high, if the table gives them an order."""
+        return ()
+
+    def is_blank(self, position: int) -> bool:
+        """Tell whether a column is text that has no value."""
+        return False
+
     def place(self, row: int) -> str:
         """Name a row for a message."""
         return f"row {row}"
@@ -89,10 +97,11 @@ class Sparse(Table):
 
 
 class Selection(Table):
-    """Some of a table's named columns."""
+    """Some of a table's columns."""
 
     def __init__(self, table: Table, positions: Sequence[int]) -> None:
-        super().__init__([(table.names or ())[at] for at in positions], positions, table.length)
+        names = None if table.names is None else [table.names[at] for at in positions]
+        super().__init__(names, positions, table.length)
         self._table = table
 
     def column(self, position: int, categories: Collection[Any] | None = None) -> NDArray[Any]:
@@ -201,9 +210,9 @@ class _Frame(Table):
 
     def column(self, position: int, categories: Collection[Any] | None = None) -> NDArray[Any]:
         if self._frame.implementation.is_pandas():  # Its own arrays come several times sooner.
-            values = self._frame.to_native()[self._columns[position]].values
-            if type(values) is np.ndarray and values.dtype.kind in "fiu":
-                return values
+            native = self._frame.to_native()[self._columns[position]]
+            if isinstance(kind := native.dtype, np.dtype) and kind.kind in "fiu":
+                return native.values
         series = self._series(position)
         if series.dtype.is_numeric():
             return as_array(series.to_numpy())
@@ -215,8 +224,17 @@ class _Frame(Table):
     def is_nominal(self, position: int) -> bool:
         import narwhals
 
-        kind = self._series(position).dtype
-        return isinstance(kind, narwhals.Categorical | narwhals.Enum)
+        series = self._series(position)
+        if series.dtype == narwhals.Unknown:  # Such as pandas' periods, whose text may be a year.
+            return str(getattr(series.to_native(), "dtype", "")).startswith("period")
+        return isinstance(series.dtype, narwhals.Categorical | narwhals.Enum)
+
+    def ranking(self, position: int) -> Sequence[Any]:
+        series = self._series(position)
+        if self._frame.implementation.is_pandas():
+            kind = series.to_native().dtype
+            return kind.categories if getattr(kind, "ordered", False) else ()
+        return getattr(series.dtype, "categories", ())
 
     def coded(self, position: int, categories: Collection[Any]) -> Coded | None:
         series = self._series(position)

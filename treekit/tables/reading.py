@@ -18,11 +18,14 @@ from treekit.tables.delimited import read_delimited
 from treekit.tables.headers import ROWS_SEARCHED, Clues, best_reading, filled, find_start
 from treekit.tables.names import loose
 
-_ROWS_AT_ONCE = 1 << 16
 _BYTES_FOR_ENCODING = 1 << 22
 _BYTES_FOR_LAYOUT = 1 << 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF = re.compile(r"(?i)(?:\s|%[^\r\n]*+)*+@relation\b")
+#: A declaration and the comment after it, which the library takes for part of the type.
+_ARFF_COMMENT = re.compile(
+    r"""(?m)^([ \t]*@(?:'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|\{[^{}'"\n]*+\}|[^%'"\n])*+)%.*"""
+)
 _JSON = re.compile(r"\s*+(\[\s*+)?\{")
 _NOT_READ = {
     b"\x1f\x8b": "is compressed. Unpack it",
@@ -48,7 +51,9 @@ def read_parts(
                 raise TreekitError(f"the table {cause}.")
         try:
             if start.startswith(b"PAR1"):
-                yield from _parquet(path)
+                from treekit.tables.parquet import read_parquet
+
+                yield from read_parquet(path)
             elif start.startswith(_WORKBOOKS):
                 yield _workbook(stream, clues)
             else:
@@ -95,23 +100,14 @@ def joined(parts: Iterator[FileTable]) -> FileTable:
         return first
     cells = pa.concat_tables([part.cells for part in (first, *others)])
     return FileTable(
-        first.names, cells, 0, first.separator, typed=first.typed, lacks_header=first.lacks_header
+        first.names,
+        cells,
+        0,
+        first.separator,
+        typed=first.typed,
+        lacks_header=first.lacks_header,
+        index_width=cells.num_columns - first.width,
     )
-
-
-def _parquet(path: str) -> Iterator[FileTable]:
-    from pyarrow import parquet
-
-    with parquet.ParquetFile(path) as file:
-        count, names = 0, file.schema_arrow.names
-        for batch in file.iter_batches(_ROWS_AT_ONCE):
-            progress = (count + len(batch)) / file.metadata.num_rows
-            yield FileTable(
-                names, pa.Table.from_batches([batch]), count, typed=True, progress=progress
-            )
-            count += len(batch)
-        if not count:
-            yield FileTable(names, file.schema_arrow.empty_table(), typed=True)
 
 
 def _workbook(stream: BinaryIO, clues: Clues) -> FileTable:
@@ -155,7 +151,8 @@ def _arff(text: str) -> FileTable:
     import arff
 
     try:
-        content = arff.loads("\n".join(text.removeprefix("\ufeff").splitlines()))
+        lines = "\n".join(text.removeprefix("\ufeff").splitlines())
+        content = arff.loads(_ARFF_COMMENT.sub(lambda found: found[1].rstrip(), lines))
     except (arff.ArffException, ValueError) as error:
         # The library's own str() fails where the faulty value has a percent sign.
         cause = str(getattr(error, "message", error)).replace("%d", str(getattr(error, "line", "")))

@@ -1,8 +1,10 @@
 """Which branch of one split a value takes. Every walker follows these rules."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -13,7 +15,9 @@ from treekit.errors import listing, show
 from treekit.model.float32 import exact_bounds
 from treekit.model.keys import OR_MISSING, describe_branches, parse_intervals
 from treekit.model.parts import Kind, Split
-from treekit.model.values import Category, is_missing, plain, spelled_number
+from treekit.model.values import Category, is_missing, is_span, plain, spelled_number
+
+_POINT_ZERO = re.compile(r"\.0(?=[,)\]])")
 
 
 def as_number(value: Any) -> int | float | None:
@@ -65,9 +69,18 @@ class Matcher:
         except TypeError:
             return None
         if not isinstance(value, str):
-            return self._spelled.get(value)
+            return self._find_span(str(value)) if is_span(value) else self._spelled.get(value)
         number = spelled_number(value)
         return None if number is None else self.exact.get(number)
+
+    def _find_span(self, text: str) -> int | None:
+        """Match an interval or a period. Beside a missing value, pandas makes (0, 5] (0.0, 5.0]."""
+        found = self.find(text)
+        return self._whole_ends.get(_POINT_ZERO.sub("", text)) if found is None else found
+
+    @cached_property
+    def _whole_ends(self) -> dict[str, int]:
+        return {_POINT_ZERO.sub("", str(label)): target for label, target in self.exact.items()}
 
 
 class Router:
@@ -102,7 +115,7 @@ class Router:
             return None if isinstance(value, Collection) else self.other
         number = as_number(value)
         if number is None:
-            return self._spelled_condition(value)
+            return self._spelled_condition(str(value) if is_span(value) else value)
         return (
             self.ascending[bisect_left(self.bounds, number)] if number == number else self.missing
         )

@@ -1,45 +1,21 @@
-"""Any rows as a table, and its columns by the names or positions that a user gives."""
+"""A table's columns, by the names or positions that a user gives."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from treekit.errors import TreekitError, listing, show
-from treekit.learn.cells import read_cells
 from treekit.model.parts import feature_label
 from treekit.model.values import plain
-from treekit.tables.memory import Table, as_table
+from treekit.tables.memory import Table
 from treekit.tables.names import NameFinder
-
-
-def as_columns(rows: Any) -> Table:
-    """Return any rows in memory as a table."""
-    samples = as_table(rows)
-    if isinstance(samples, Table):
-        return samples
-    if samples and all(hasattr(sample, "keys") for sample in samples):
-        names = list({name: None for sample in samples for name in sample.keys()})  # noqa: SIM118
-        return Table(names, [[row.get(name) for row in samples] for name in names], len(samples))
-    for at, sample in enumerate(samples):
-        if isinstance(sample, str | bytes | Mapping) or not isinstance(
-            sample, Sequence | np.ndarray
-        ):
-            raise TreekitError(f"row {at} is {show(sample)}. Give all as lists, or all as dicts.")
-        if len(sample) != len(samples[0]):
-            raise TreekitError(
-                f"row {at} has {len(sample)} values and row 0 has {len(samples[0])}. "
-                "Write None for a missing value."
-            )
-    fields = getattr(samples[0], "_fields", None) if samples else None
-    return Table(fields, list(zip(*samples, strict=True)), len(samples))
 
 
 class Headings:
     """A table's column names. Where it has none, they are x0, x1 and so on."""
 
     def __init__(self, table: Table) -> None:
-        given = list(range(table.width) if table.names is None else table.names)
+        given = list(range(table.width) if table.names is None else table.names[: table.width])
         self.known = given != list(range(table.width))
         self.names = [str(name) if self.known else feature_label(name) for name in given]
         self._numbered = {name: at for at, name in enumerate(given) if type(name) is int}
@@ -49,7 +25,7 @@ class Headings:
             while (
                 self.names
                 and not (self.known and self.names[-1])
-                and _is_empty(table, len(self.names) - 1)
+                and table.is_blank(len(self.names) - 1)
             ):
                 self.names.pop()
 
@@ -73,7 +49,8 @@ class Headings:
         if (position := NameFinder(self.names, [str(key)]).find(str(key))) is None:
             raise TreekitError(
                 f"there is no column {show(key)} for {role}. The columns are "
-                f"{listing(self.names, 30)}. Name one of them."
+                f"{listing(self.names, 30)}. Name one of them"
+                + ("." if self.known else ", or give their own names as columns.")
             )
         return position
 
@@ -81,7 +58,3 @@ class Headings:
         """Return the positions of none, one or several columns."""
         several = [keys] if np.isscalar(keys) else () if keys is None else keys
         return {self.find(key, role) for key in several}
-
-
-def _is_empty(table: Table, position: int) -> bool:
-    return not len(read_cells(table, position).values)
