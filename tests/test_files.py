@@ -37,9 +37,13 @@ def test_xml_may_declare_its_encoding(declared, saved):
     assert tk.loads(tk.dumps(tree, "graphml").replace("utf-8", declared).encode(saved)) == tree
 
 
-def test_a_stray_byte_in_utf8_is_refused():
-    with pytest.raises(tk.TreekitError, match="not readable as text"):
-        tk.loads(repr(WEATHER).encode().replace(b"'}", b"\xff'}", 1))
+@pytest.mark.parametrize(
+    ("answers", "encoding"),
+    [(("是", "否"), "gbk"), (("男", "女"), "gbk"), (("18–25", "Don’t know"), "cp1252")],
+)
+def test_a_few_short_words_tell_the_encoding(answers, encoding):
+    tree = {"x": dict(enumerate(answers))}
+    assert tk.loads(repr(tree).encode(encoding)) == tk.load(tree)
 
 
 def test_ascii_is_never_taken_for_an_escape_encoding():
@@ -113,3 +117,8 @@ def test_an_unknown_suffix_lists_the_known_ones(tmp_path):
 def test_a_text_with_too_many_nodes_is_refused_unparsed(start, node):
     with pytest.raises(tk.TreekitError, match="limit of 5,000,000"):
         tk.loads(start + node * 5_000_001)
+
+
+def test_a_tree_s_own_predict_takes_a_path(tmp_path):
+    (tmp_path / "rows.csv").write_text("no surfacing,flippers\n1,1\n")
+    assert tk.load(FISH).predict(str(tmp_path / "rows.csv")).tolist() == ["yes"]

@@ -12,6 +12,8 @@ from treekit.errors import TreekitError
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 30
+#: Common Chinese words score about 2% higher as Korean, and Korean words over 3%.
+_FAVOURED = {"Chinese": 103, "Japanese": 100, "Korean": 100}
 #: A few Chinese or Korean words would be taken for these.
 _OBSOLETE = frozenset({"EUC-JP", "ISO-8859-5"})
 #: Python's codecs of these names lack some of the characters that Windows saves.
@@ -60,10 +62,14 @@ def encoding_of(data: bytes) -> str:
     """Return the encoding that turbohtml finds, by the method of Firefox."""
     if data.isascii():  # It would say windows-1252, though UTF-8 may follow this start of a file.
         return "utf-8"
-    from turbohtml.detect import Detection, detect
+    from turbohtml.detect import Detection, detect_all
 
-    found = detect(data, Detection(threshold=0.01, excluded=_OBSOLETE)).encoding or "utf-8"
-    return _CODECS.get(found, found)
+    # It underrates words of one character, such as 男 and 是, which fill many tables.
+    best = max(
+        detect_all(data, Detection(excluded=_OBSOLETE)),
+        key=lambda found: found.confidence * _FAVOURED.get(found.language or "", 1),
+    )
+    return _CODECS.get(best.encoding or "", best.encoding or "utf-8")
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:

@@ -153,6 +153,8 @@ def test_features_and_categories_may_be_called_like_the_parts_of_a_split():
         {"children": {0: {"side": {"left": 1, "right": 2, "cut": "x"}}, 1: 3}, "gain": 0.2}
     )
     assert (tree.feature_names, tree.leaf_count) == (("children", "side"), 4)
+    for branches in ({"threshold": 1, "vote": 0, "mean": 1}, {"left": 1, "right": 2, "value": 3}):
+        assert tk.load({"mode": branches}).leaf_count == 3
     modes = tk.load({"mode": {("threshold",): 1, "left": 2, "right": 3}})
     assert tk.load(tk.to_dict(modes)) == modes
 

@@ -172,3 +172,16 @@ def test_measuring_passes_over_notes_and_wrapped_leaves():
     empty = {"idx": 0, "value": 2, "left": 1, "right": dict.fromkeys(PETALS) | {"value": 3}}
     sizes = [(tk.depth(each), tk.leaf_count(each)) for each in (split, noted, empty)]
     assert sizes == [(1, 2), (2, 3), (1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("leaf", "key"),
+    [(tuple(range(1000)), 0), ("end", tuple(range(20_000)))],
+    ids=["outputs", "categories"],
+)
+def test_shared_subtrees_may_not_copy_too_many_values(leaf, key):
+    source = leaf
+    for level in range(16):
+        source = {f"f{level}": {key: source, -1: source}}
+    with pytest.raises(tk.TreekitError, match="20,000,000 answers and categories"):
+        tk.load(source)

@@ -164,3 +164,9 @@ def test_a_short_threshold_of_the_source_stays_exact():
     model.tree_.threshold[0] = 0.2
     assert tk.loads(tk.dumps(model, "graphml")) == tk.load(model)
     assert tk.classify(tk.to_networkx(model), [0.2]) == model.predict([[0.2]])[0] == 1
+
+
+def test_a_split_may_be_relabelled_with_a_further_position():
+    graph = tk.to_networkx({"idx": 0, "value": 1, "left": "low", "right": "high"})
+    graph.nodes[0]["label"] = 5
+    assert tk.load(graph).classify({"x5": 2}) == "high"

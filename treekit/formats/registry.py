@@ -109,6 +109,7 @@ _PACKAGES = {
     "xgboost": "xgboost",
     "lightgbm": "lightgbm",
 }
+_ANSWERING = ("predict", "predict_proba", "decision_function")
 _KNOWN = frozenset({*_PACKAGES, "imblearn", "treekit"})
 
 
@@ -177,9 +178,9 @@ def _for_type(own: type) -> ModuleType | None:
 
 
 @lru_cache(64)
-def own_method(kind: Any) -> str | None:
+def own_method(kind: Any, names: tuple[str, ...] = _ANSWERING) -> str | None:
     """Name a method by which a subclass of a library's model or step may answer unlike it."""
-    for name in ("predict", "predict_proba", "decision_function", "transform"):
+    for name in names:
         owners = [base.__module__.partition(".")[0] for base in kind.__mro__ if name in vars(base)]
         if not set(owners).isdisjoint(_KNOWN) and owners[0] not in _KNOWN:
             return name

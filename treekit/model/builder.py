@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from treekit.errors import TreekitError, show
-from treekit.model.checks import MAX_FEATURES, check_node_count
+from treekit.model.checks import MAX_FEATURES, check_node_count, check_value_count
 from treekit.model.columns import COLUMNS, as_column
 from treekit.model.header import Header
 from treekit.model.parts import (
@@ -167,6 +167,7 @@ class Builder:
             position[at] = position[feature_label(at) if feature.name is None else feature.name] = (
                 at
             )
+        position |= {key: position[feature_label(key)] for key in used if key not in position}
         outputs, answer = encode_answers(self._answers, header.outputs if header else outputs)
         if "shares" in more:
             added = max(len(output.classes or ()) for output in outputs) - more["shares"].shape[2]
@@ -191,6 +192,8 @@ class Builder:
             ]
         if len(self._kinds) < len(self):
             entries = np.asarray(self._entries)
+            values = np.array([len(own.categories) for own in self._branches]) + len(outputs)
+            check_value_count(int(np.bincount(entries) @ values))
             columns = {name: as_column(name, values)[entries] for name, values in columns.items()}
         return Tree(
             features=features,

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_NODES = 5_000_000
 MAX_FEATURES = 1_000_000
+MAX_COPIED_VALUES = 20_000_000
 
 #: Comparing with this gives a mask for each kind: leaf, numeric, categorical, decision, chance.
 _KINDS = np.arange(Kind.CHANCE + 1, dtype=np.uint8)[:, None]
@@ -29,6 +30,15 @@ def check_node_count(count: int) -> None:
         raise TreekitError(
             f"the tree has more than the limit of {MAX_NODES:,} nodes (a subtree counts each time "
             "it is used). Prune it or limit its depth."
+        )
+
+
+def check_value_count(count: int) -> None:
+    """Refuse shared subtrees whose copies would hold too many answers and categories."""
+    if count > MAX_COPIED_VALUES:
+        raise TreekitError(
+            f"with each use of its shared subtrees, the tree has more than the limit of "
+            f"{MAX_COPIED_VALUES:,} answers and categories. Prune it."
         )
 
 

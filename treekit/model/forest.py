@@ -180,7 +180,7 @@ class Forest(Header, Sequence[Tree]):
 
     def predict(self, rows: Any) -> NDArray[Any]:
         """`treekit.predict` for this forest."""
-        from treekit.walk.forest import predict
+        from treekit.api.answers import predict
 
         return predict(self, rows)
 

@@ -260,6 +260,6 @@ class Tree(Header):
 
     def predict(self, rows: Any, *, unknown: str | None = "raise") -> NDArray[Any]:
         """`treekit.predict` for this tree."""
-        from treekit.walk.results import predict
+        from treekit.api.answers import predict
 
-        return predict(self, rows, unknown)
+        return predict(self, rows, unknown=unknown)

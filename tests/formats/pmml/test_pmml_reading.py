@@ -378,3 +378,12 @@ def test_damaged_attributes_and_elements():
         assert tk.loads(tk.dumps(tree)) == tree
         loaded += 1
     assert loaded > EXAMPLES
+
+
+def test_a_long_chain_of_categories_does_not_list_them_all_at_each_split():
+    chain = "last"
+    for level in range(500):
+        chain = {"code": {f"k{level}": f"level {level % 2}", "<other>": chain}}
+    tree = tk.loads(tk.dumps(chain, "pmml"))
+    assert tree.predict({"code": ["k0", "k7", "new"]}).tolist() == ["level 0", "level 1", "last"]
+    assert sum(len(own or ()) for own in tree.categories) < 1000

@@ -19,6 +19,8 @@ SIDES = ("left", "right")
 _PARTS = ("feature", "threshold", *SIDES)
 _USER_ROLES = (*_PARTS, "branches", "answer")
 _NUMBERS = (float, int)
+#: Alone, these words are no proof of a threshold.
+_ALSO_CATEGORIES = ("value", "val", "cut")
 _TELLING = frozenset({"left", "left_child", "threshold"})
 _ABSENT = object()
 _YES_OR_NO = re.compile("(if)?(yes|no|true|false)(branch|child|node)?")
@@ -60,15 +62,20 @@ def _plan(left: str | None, *keys: Any) -> tuple[Callable[[Any, Any], bool], Any
 
 def wraps_split(branches: Mapping[Any, Any]) -> bool:
     """Tell whether what seem to be an ID3 node's branches are the parts of a split."""
-    return len(branches) > 2 and not _TELLING.isdisjoint(branches) and _has_threshold(branches)
+    if len(branches) < 3 or _TELLING.isdisjoint(branches) or not _has_threshold(branches):
+        return False
+    roles = _roles(tuple(branches))[0]
+    if "left" in roles:
+        return "feature" in roles or plain_key(roles["threshold"]) not in _ALSO_CATEGORIES
+    return any(key in COMPARISONS or _YES_OR_NO.fullmatch(str(plain_key(key))) for key in branches)
 
 
 def _has_threshold(node: Mapping[Any, Any]) -> bool:
-    """Tell whether a dict has a number under a key that can only mean a threshold."""
+    """Tell whether a dict has a number under a key that means a threshold."""
     roles = _roles(tuple(node))[0]
-    if "threshold" not in roles or type(plain(node[roles["threshold"]])) not in (int, float):
+    if "threshold" not in roles or type(plain(node[roles["threshold"]])) not in _NUMBERS:
         return False
-    return "left" in roles or plain_key(roles["threshold"]) not in (*KEYS["answer"], "cut")
+    return "left" in roles or plain_key(roles["threshold"]) not in _ALSO_CATEGORIES
 
 
 class PartsReader:

@@ -3,12 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from treekit.formats.pmml.fields import last
-from treekit.formats.pmml.inputs import Input
+from treekit.formats.pmml.inputs import Input, numbered
 from treekit.formats.pmml.logic import Predicate, Test
 from treekit.model.intervals import TOP, Cut
 from treekit.model.parts import Branch, Kind
+
+#: A branch for all other values does not list more categories than this.
+_MOST_LISTED = 100
 
 
 class Cells:
@@ -17,13 +21,18 @@ class Cells:
     def __init__(self, source: Input, tests: Iterable[Test]) -> None:
         self.source = source
         self.kind = Kind.NUMERIC if source.is_numeric else Kind.CATEGORICAL
+        keys: list[Any]
         if source.is_numeric:
             cuts = {self._key(cut): cut for test in tests for cut, _ in test.stretches}
-            keys = sorted(cuts)
+            keys, position = numbered(sorted(cuts))
             self._cuts = [*map(cuts.__getitem__, keys), TOP]
         else:
-            keys = list(source.valid | {value: None for test in tests for value in test.listed})
-        self._keys, self._position = keys, dict(zip(keys, range(len(keys)), strict=True))
+            keys, position = source.valid_in_order  # Shared: a field may list very many.
+            if more := {own: None for test in tests for own in test.listed if own not in position}:
+                keys, position = numbered([*keys, *more])
+        self._keys, self._position = keys, position
+        #: About the work of making and using them, counted in tests.
+        self.cost = len(keys) // (20_000 if keys is source.valid_in_order[0] else 50)
         self.other = 1 << len(keys)
         self.missing = self.other << 1
         self.everything = (self.missing << 1) - 1
@@ -55,7 +64,10 @@ class Cells:
         """Return the branch that takes some cells."""
         missing = bool(mask & self.missing)
         if self.kind == Kind.CATEGORICAL:
-            values = tuple(self._keys[at] for at in _bits(mask & (self.other - 1)))
+            is_rest = mask & self.other and mask.bit_count() > _MOST_LISTED
+            values = (
+                () if is_rest else tuple(self._keys[at] for at in _bits(mask & (self.other - 1)))
+            )
             return Branch(categories=values, missing=missing, other=bool(mask & self.other))
         numbers = mask & (self.missing - 1)
         cuts = [self._cuts[at] for at in _bits(numbers & ~(numbers >> 1))]

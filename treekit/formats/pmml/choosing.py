@@ -88,7 +88,7 @@ class Choice(NamedTuple):
         source = self._next_source(state)
         entries, tests, rest = self._concerned(state, source)
         cells = Cells(source, tests)
-        self.allowance.spend(len(tests) + cells.other.bit_length() // 50)
+        self.allowance.spend(len(tests) + cells.cost)
         refused = cells.missing * source.is_required
         refused |= cells.other * (source.is_closed and not source.is_numeric)
         masks: dict[Outcome, int] = defaultdict(int, {NO_ANSWER: refused} if refused else {})

@@ -43,6 +43,11 @@ def data_type(field: Element) -> str:
     return field.get("dataType") or ("double" if field.get("optype") == "continuous" else "string")
 
 
+def numbered(values: list[Any]) -> tuple[list[Any], dict[Any, int]]:
+    """Return some values, and the position of each."""
+    return values, dict(zip(values, range(len(values)), strict=True))
+
+
 class Input:
     """One input field."""
 
@@ -86,6 +91,11 @@ class Input:
         if self._outliers != "asIs" and self.type in NUMERIC_TYPES:
             given = mining.get("lowValue", "-inf"), mining.get("highValue", "inf")
             self._limits = tuple(self.rounded(number(text)) for text in given)
+
+    @cached_property
+    def valid_in_order(self) -> tuple[list[Any], dict[Any, int]]:
+        """The valid values, and the position of each."""
+        return numbered(list(self.valid))
 
     @cached_property
     def singled_out(self) -> tuple[Any, ...]:

@@ -52,7 +52,7 @@ def working_steps(pipeline: Any) -> list[Any]:
 
 def _is_plain_pipeline(step: Any) -> bool:
     kind: Any = type(step)
-    return isinstance(step, Pipeline) and not own_method(kind)
+    return isinstance(step, Pipeline) and not (own_method(kind) or own_method(kind, ("transform",)))
 
 
 def _is_sampler(step: Any) -> bool:
