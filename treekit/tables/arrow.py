@@ -49,13 +49,14 @@ class FileTable(Table):
         progress: float = 1,
         lacks_header: bool = False,
         index_width: int = 0,
+        is_keyed: bool = False,
     ) -> None:
         super().__init__(names, cells.columns, cells.num_rows)
         self.width -= index_width
         #: The share of the file that has been read with these rows.
         self.progress = progress
         self.cells, self.first_row, self.separator, self.typed = cells, first_row, separator, typed
-        self.is_text, self.lacks_header = not typed, lacks_header
+        self.is_text, self.lacks_header, self.is_keyed = not typed, lacks_header, is_keyed
         #: The values of each column for which the file lists them.
         self.nominal: Mapping[int, Sequence[str]] = {}
 

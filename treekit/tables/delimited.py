@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Iterator
 from functools import reduce
 from itertools import islice
@@ -14,10 +15,20 @@ from pyarrow import csv as arrow_csv
 
 from treekit.errors import TreekitError, show
 from treekit.tables.arrow import FileTable, text_cells
-from treekit.tables.headers import ROWS_SEARCHED, Clues, best_reading, filled, find_start
+from treekit.tables.headers import (
+    ROWS_SEARCHED,
+    Clues,
+    Rows,
+    Start,
+    best_reading,
+    filled,
+    find_start,
+)
 
 #: The commas are last, as one may be a decimal mark, and the full-width one part of a sentence.
 _SEPARATORS = ";\t|,\uff0c"
+#: A cell of the line under a Markdown table's header.
+_RULE_CELL = re.compile(r"\s*:?-+:?\s*")
 _BLOCK_BYTES = 1 << 20
 _ROWS_AT_ONCE = 1 << 15
 
@@ -35,20 +46,21 @@ def read_delimited(path: str, encoding: str, head: str, clues: Clues) -> Iterato
     heads = {mark: _first_rows(head, mark) for mark in _SEPARATORS}
     separator = best_reading({mark: rows for mark, (rows, _) in heads.items()}, clues)
     rows, line_ends = heads[separator]
-    start = find_start(rows, clues)
+    start, left, right = _start_and_margins(rows, clues, separator)
+    width = left + start.width + right
     layout = _Layout(
         path,
         encoding,
-        separator if start.width > 1 else ",",
+        separator if width > 1 else ",",
         [0, *line_ends][start.row],
-        start.width,
+        width,
     )
     # Arrow reads and writes only separators of one byte.
     is_plain = layout.separator.isascii()
     separator = layout.separator if is_plain else ","
     count, unread = 0, (size := os.path.getsize(path))
     for block in _blocks(layout) if is_plain else _row_blocks(layout, 0):
-        cells = _without_idle_rows(block, start.names)
+        cells = _without_idle_rows(block.select(range(left, width - right)), start.names)
         # Arrow spends four bytes on a cell where the file has one separator.
         unread -= block.nbytes - 3 * block.num_rows * block.num_columns
         yield FileTable(
@@ -62,6 +74,20 @@ def read_delimited(path: str, encoding: str, head: str, clues: Clues) -> Iterato
         count += cells.num_rows
     if not count:
         yield FileTable(start.names, text_cells([], start.width), 0, separator)
+
+
+def _start_and_margins(rows: Rows, clues: Clues, separator: str) -> tuple[Start, int, int]:
+    """Find the start, and count the empty columns that Markdown's outer pipes make on each side."""
+    top = next((at for at, cells in enumerate(rows[:-1]) if len(cells) > 1), None)
+    if separator == "|" and top is not None and filled(rule := rows[top + 1]):
+        left, right = (int(not rule[end].strip()) for end in (0, -1))
+        inner = slice(left, len(rule) - right)
+        if all(map(_RULE_CELL.fullmatch, rule[inner])):
+            names = [name.strip() for name in rows[top][inner]]
+            if clues.columns:
+                names = find_start([names], clues).names or names
+            return Start(top + 2, names, len(names), lacks_header=False), left, right
+    return find_start(rows, clues), 0, 0
 
 
 def _first_rows(head: str, separator: str) -> tuple[list[list[str]], list[int]]:

@@ -10,7 +10,7 @@ from treekit.tables.names import loose
 ROWS_SEARCHED = 50
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?"})
 NUMBER_LIKE = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
-#: The line under a Markdown table's header.
+#: A line of dashes under the header.
 _RULE = re.compile(r"\|?(?: *+:?-{3,}+:? *+(?:\||$))++")
 
 Rows = Sequence[Sequence[str]]
@@ -135,4 +135,5 @@ def _is_word(cell: str) -> bool:
 
 
 def _is_title(cells: Sequence[str]) -> bool:
-    return filled(cells) == 1 and any(map(_is_word, cells))
+    heads_index_and_column = len(cells) == 2 and not cells[0].strip()
+    return filled(cells) == 1 and any(map(_is_word, cells)) and not heads_index_and_column

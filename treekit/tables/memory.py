@@ -40,6 +40,8 @@ class Table:
     is_text = False
     #: The rows come from a file that does not name its columns.
     lacks_header = False
+    #: The names are the keys of mappings, whose order says nothing.
+    is_keyed = False
 
     def __init__(self, names: Sequence[Any] | None, columns: Sequence[Any], length: int) -> None:
         self.names = names
@@ -76,6 +78,12 @@ class Table:
         return f"row {row}"
 
 
+class Keyed(Table):
+    """Columns from a mapping, or from samples that are mappings."""
+
+    is_keyed = True
+
+
 class Matrix(Table):
     """A two-dimensional NumPy array, which is used where it lies."""
 
@@ -102,7 +110,7 @@ class Selection(Table):
     def __init__(self, table: Table, positions: Sequence[int]) -> None:
         names = None if table.names is None else [table.names[at] for at in positions]
         super().__init__(names, positions, table.length)
-        self._table = table
+        self._table, self.is_keyed = table, table.is_keyed
 
     def column(self, position: int, categories: Collection[Any] | None = None) -> NDArray[Any]:
         """Return one column."""
@@ -161,8 +169,9 @@ def as_table(rows: Any) -> Table | list[Any]:
 def _from_array(array: NDArray[Any]) -> Table | list[Any]:
     if names := array.dtype.names:
         return Table(names, [array[name] for name in names], len(array))
-    if isinstance(array, np.ma.MaskedArray):
-        array = np.where(np.ma.getmaskarray(array), None, array.data)  # type: ignore[call-overload]
+    if (masks := sys.modules.get("numpy.ma")) and isinstance(array, masks.MaskedArray):
+        masked: Any = array
+        array = np.where(masks.getmaskarray(masked), np.array(None), masked.data)
     if array.ndim == 1 and array.dtype == object:
         return list(array)
     if array.ndim != 2:
@@ -183,7 +192,7 @@ def _from_columns(columns: Mapping[Any, Any]) -> Table:
             "a mapping of rows needs a list of the same length under each name. "
             "For one sample, use classify."
         )
-    return Table(list(columns), list(columns.values()), lengths.pop())
+    return Keyed(list(columns), list(columns.values()), lengths.pop())
 
 
 def _from_frame(native: Any) -> Table:

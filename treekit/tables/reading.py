@@ -107,6 +107,7 @@ def joined(parts: Iterator[FileTable]) -> FileTable:
         typed=first.typed,
         lacks_header=first.lacks_header,
         index_width=cells.num_columns - first.width,
+        is_keyed=first.is_keyed,
     )
 
 

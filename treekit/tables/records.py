@@ -4,7 +4,7 @@ import io
 import json
 import os
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from treekit.errors import TreekitError
@@ -22,7 +22,13 @@ def read_lines(path: str, encoding: str) -> Iterator[FileTable]:
             for number, line in enumerate(lines, 1)
             if line.strip()
         )
-        yield from _parts(records, lambda _: stream.tell() / os.path.getsize(path))
+        first = list(islice(records, 2))
+        if len(first) == 1 and {*map(type, first[0].values())} in ({list}, {dict}, {list, dict}):
+            raise TreekitError(
+                "the one object seems to hold whole columns. Write one object for each row, as "
+                'orient="records" does in pandas.'
+            )
+        yield from _parts(chain(first, records), lambda _: stream.tell() / os.path.getsize(path))
 
 
 def read_list(path: str, encoding: str) -> Iterator[FileTable]:
@@ -44,11 +50,6 @@ def _parsed(place: str, text: str) -> Any:
 def _record(place: str, record: Any) -> dict[str, Any]:
     if not isinstance(record, dict):
         raise TreekitError(f"{place} is not a JSON object. Write one for each row.")
-    if record and all(isinstance(value, list | dict) for value in record.values()):
-        raise TreekitError(
-            f"{place} seems to hold whole columns. Write one object for each row, as "
-            'orient="records" does in pandas.'
-        )
     return record
 
 
@@ -68,6 +69,10 @@ def _parts(
             )
         rows = [[cell_text(record.get(name)) for name in names] for record in part]
         yield FileTable(
-            list(names), text_cells(rows, len(names)), count, progress=progress(count + len(part))
+            list(names),
+            text_cells(rows, len(names)),
+            count,
+            progress=progress(count + len(part)),
+            is_keyed=True,
         )
         count += len(part)

@@ -1,5 +1,6 @@
 """Where each feature is to be found in a sample or a table."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,11 +9,11 @@ import numpy as np
 from treekit.errors import TreekitError, listing, show
 from treekit.model.forest import Model
 from treekit.model.header import Header
-from treekit.tables.memory import Matrix, Sparse, Table, as_table
+from treekit.tables.memory import Keyed, Matrix, Sparse, Table, as_table
 from treekit.tables.names import NameFinder
 
-#: What pandas and R call the row labels that they save as a first column.
-_INDEX_NAMES = ("", "Unnamed: 0")
+#: What pandas and R call the row labels that they save as first columns.
+_INDEX_NAME = re.compile(r"\s*|Unnamed: \d+(?:\.\d+)?")
 _NAMES_OF_POSITIONS = ("x{}", "{}", "feature {}", "x[{}]", "f{}", "column {}")
 
 
@@ -35,8 +36,10 @@ def check_width(model: Header, width: int) -> None:
 
 def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, int]:
     """Return the column of each used feature."""
-    names = table.names
-    if names is not None and not _go_by_position(model, names):
+    names, skipped = table.names, _index_width(table.names)
+    if names is not None and not _go_by_position(
+        model, names[skipped : table.width], keyed=table.is_keyed
+    ):
         finder = NameFinder(names, model.feature_names)
         # Columns called x1 to x4 are not the features x0 to x3, so unnamed ones must all be found.
         needed = used if model.is_named else range(len(model.features))
@@ -51,10 +54,15 @@ def find_columns(model: Header, table: Table, used: Sequence[int]) -> dict[int, 
                 f"{listing(names)}. Add or rename columns."
             )
         _check_not_printed_names(model, finder, used)
-    has_index = bool(names and names[0] in _INDEX_NAMES and table.width > len(model.features))
     if used:
-        check_width(model, table.width - has_index)
-    return {at: at + has_index for at in used}
+        check_width(model, table.width - skipped)
+    return {at: at + skipped for at in used}
+
+
+def _index_width(names: Sequence[Any] | None) -> int:
+    """Count the columns of a saved index, which come before the first that has a name."""
+    named = (at for at, name in enumerate(names or ()) if not _INDEX_NAME.fullmatch(str(name)))
+    return next(named, 0)
 
 
 def _check_not_printed_names(model: Header, finder: NameFinder, used: Sequence[int]) -> None:
@@ -82,13 +90,14 @@ def _find(model: Header, finder: NameFinder, feature: int) -> int | None:
     return next((position for position in found if position is not None), None)
 
 
-def _go_by_position(model: Header, names: Sequence[Any]) -> bool:
+def _go_by_position(model: Header, names: Sequence[Any], *, keyed: bool = False) -> bool:
     """Tell whether values' names are mere numbers, which say nothing of the features."""
     if model.order == "unknown" or (
         model.is_named and all(map(str.isdecimal, model.feature_names))
     ):
         return False
-    if model.order == "complete" and not model.is_named and len(names) == len(model.features):
+    fits = model.order == "complete" and len(names) == len(model.features)
+    if fits and not (model.is_named or keyed):
         # scikit-learn ignores such names in any order, when it fits and when it predicts.
         return all(str(name).isdecimal() for name in names)
     return list(names) == list(range(len(names)))
@@ -96,7 +105,8 @@ def _go_by_position(model: Header, names: Sequence[Any]) -> bool:
 
 def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
     """Return a sample as a mapping by name, or as a list in the model's order."""
-    if isinstance(sample, Mapping):
+    # A DOK matrix is a dict too.
+    if type(sample) is dict or (isinstance(sample, Mapping) and not hasattr(sample, "tocsr")):
         return sample
     if hasattr(sample, "columns") or hasattr(sample, "tocsr"):
         table = as_table(sample.reshape(1, -1) if getattr(sample, "ndim", 2) == 1 else sample)
@@ -116,6 +126,7 @@ def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
         named = dict(zip(names, values, strict=True))
         if model.is_named or all(name in named for name in model.feature_names):
             return named
+        values = values[_index_width(names) :]
     check_width(model, len(values))
     return values
 
@@ -187,7 +198,7 @@ def samples_as_table(model: Header, samples: Sequence[Any]) -> Table:
         part.name: part.default for part in model.features if part.default is not None
     }
     names = list({name: None for row in named for name in row} | defaults)
-    return Table(
+    return Keyed(
         names, [[row.get(name, defaults.get(name)) for row in named] for name in names], len(named)
     )
 
