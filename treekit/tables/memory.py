@@ -234,9 +234,10 @@ class _Frame(Table):
         import narwhals
 
         series = self._series(position)
-        if series.dtype == narwhals.Unknown:  # Such as pandas' periods, whose text may be a year.
+        # pandas' periods are of no known type, and their text may be a number: a year.
+        if isinstance(kind := series.dtype, narwhals.Unknown):
             return str(getattr(series.to_native(), "dtype", "")).startswith("period")
-        return isinstance(series.dtype, narwhals.Categorical | narwhals.Enum)
+        return isinstance(kind, narwhals.Categorical | narwhals.Enum)
 
     def ranking(self, position: int) -> Sequence[Any]:
         series = self._series(position)
