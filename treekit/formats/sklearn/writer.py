@@ -33,7 +33,10 @@ def to_sklearn(tree: Tree) -> Any:
     """Return a decision tree estimator, inside a Pipeline if the tree has categories."""
     check_walkable(tree)
     tree = without_codes(without_surrogates(tree, "scikit-learn"))
-    _check_leaves(tree)
+    unanswered = (tree.is_leaf & ~tree.has("answer")).nonzero()[0]
+    _refuse_leaves(
+        tree, unanswered, "has no answer, which scikit-learn cannot express. Give it one"
+    )
     tree = _without_ties(_with_sorted_classes(tree)) if tree.classes else tree
     if not np.any(tree.kind == Kind.CATEGORICAL):
         estimator = _estimator(tree, binarise(tree, None), max(len(tree.features), 1))
@@ -45,28 +48,9 @@ def to_sklearn(tree: Tree) -> Any:
     return Pipeline([("columns", encoding.transformer()), ("tree", estimator)])
 
 
-def _check_leaves(tree: Tree) -> None:
-    leaves = tree.is_leaf
-    faults = {"has no answer, which scikit-learn cannot express. Give it one": ~tree.has("answer")}
-    if tree.shares.size:
-        cause = (
-            "does not answer its largest class, as scikit-learn's must. Change its answer or "
-            "drop its shares"
-        )
-        faults[cause] = tree.has("shares") & np.any(
-            _own_shares(tree) < tree.shares.max(axis=2), axis=1
-        )
-    for cause, faulty in faults.items():
-        if np.any(faulty & leaves):
-            raise TreekitError(
-                f"node {show(tree.ids.item(np.argmax(faulty & leaves)))}: the leaf {cause}."
-            )
-
-
-def _own_shares(tree: Tree) -> NDArray[np.float64]:
-    """Return the share of each node's answer."""
-    chosen = np.fmax(tree.answer, 0).astype(np.intp)
-    return np.take_along_axis(tree.shares, chosen[:, :, None], 2)[:, :, 0]
+def _refuse_leaves(tree: Tree, faulty: NDArray[np.intp], cause: str) -> None:
+    if len(faulty):
+        raise TreekitError(f"node {show(tree.ids.item(faulty[0]))}: the leaf {cause}.")
 
 
 def _with_sorted_classes(tree: Tree) -> Tree:
@@ -88,14 +72,20 @@ def _with_sorted_classes(tree: Tree) -> Tree:
 
 def _without_ties(tree: Tree) -> Tree:
     """scikit-learn gives a tie to the first class, so raise the answer's last digit."""
-    counted = tree.is_leaf & tree.has("shares")
-    if (
-        not counted.any()
-        or not (tied := (tree.shares.argmax(axis=2) != tree.answer) & counted[:, None]).any()
-    ):
+    if not tree.shares.size:
         return tree
-    shares, places = tree.shares.copy(), (*tied.nonzero(), tree.answer[tied].astype(np.intp))
-    shares[places] = np.nextafter(shares[places], np.inf)
+    first, counted = tree.shares.argmax(axis=2), tree.is_leaf & tree.has("shares")
+    nodes, outputs = ((first != tree.answer) & counted[:, None]).nonzero()
+    if not len(nodes):
+        return tree
+    shares, own = tree.shares.copy(), (nodes, outputs, tree.answer[nodes, outputs].astype(np.intp))
+    _refuse_leaves(
+        tree,
+        nodes[shares[own] < shares[nodes, outputs].max(axis=1)],
+        "does not answer its largest class, as scikit-learn's must. Change its answer or drop its "
+        "shares",
+    )
+    shares[own] = np.nextafter(shares[own], np.inf)
     return replace(tree, shares=shares)
 
 
