@@ -64,8 +64,11 @@ def _lookup(
     width = cursor.width if order is None else len(order)
     if cursor.width not in (None, width):
         return None
-    if type(sample) is dict or isinstance(sample, Mapping) or hasattr(sample, "to_dict"):
-        named = sample if isinstance(sample, Mapping) else _series(sample)
+    is_mapping = type(sample) is dict or (
+        isinstance(sample, Mapping) and not hasattr(sample, "tocsr")
+    )
+    if is_mapping or hasattr(sample, "to_dict"):
+        named = sample if is_mapping else _series(sample)
         if order is None:
             return named.__getitem__
         return lambda key: named[key if type(key) is str else order[key]]
