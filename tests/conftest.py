@@ -49,3 +49,13 @@ def iris():
     data = load_iris(as_frame=True)
     labels = data.target_names[data.target]
     return DecisionTreeClassifier(random_state=0).fit(data.data, labels), data.data, labels
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        path = tmp_path / "rows"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save

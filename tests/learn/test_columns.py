@@ -20,16 +20,6 @@ FRAME = pd.DataFrame({"g": list("abc") * 8, "y": list("pqq") * 8})
 X, Y = load_iris(return_X_y=True)
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        path = tmp_path / "rows"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return save
-
-
 def column(cells):
     return "v,y\n" + "".join(f"{cell},{'ab'[at % 2]}\n" for at, cell in enumerate(cells))
 

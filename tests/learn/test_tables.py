@@ -52,17 +52,6 @@ def grow(rows, *target, **options):
         return tk.grow(rows, *target, **options)
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        (path := tmp_path / "rows").write_bytes(
-            content if isinstance(content, bytes) else content.encode()
-        )
-        return path
-
-    return save
-
-
 @pytest.mark.parametrize("form", FILES)
 def test_a_file_grows_the_same_tree_however_it_was_saved(saved, form):
     path = saved(FILES[form])

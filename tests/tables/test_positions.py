@@ -13,16 +13,6 @@ MODEL = DecisionTreeClassifier().fit([[0, 0], [1, 0]], ["a", "b"])
 CART = {"idx": 0, "value": 0.5, "left": "a", "right": "b"}
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        path = tmp_path / "rows"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return save
-
-
 def test_numbered_keys_are_matched_by_number(saved):
     for rows in (saved('{"1":0,"0":1}'), {1: [0], 0: [1]}, [{1: 0, 0: 1}]):
         assert tk.predict(MODEL, rows).tolist() == ["b"]

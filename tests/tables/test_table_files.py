@@ -30,11 +30,9 @@ FRAME = pd.DataFrame(
 
 
 @pytest.fixture
-def answers(tmp_path):
+def answers(saved):
     def read(content, tree=TREE, **options):
-        path = tmp_path / "rows"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tk.predict(tree, path, **options).tolist()
+        return tk.predict(tree, saved(content), **options).tolist()
 
     return read
 

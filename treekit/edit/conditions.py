@@ -134,7 +134,7 @@ def condition_counts(tree: Tree) -> NDArray[np.intp]:
 
 def check_condition_count(tree: Tree) -> None:
     """Refuse to list rules that would fill the memory, as a long chain's can."""
-    may_exceed = tree.shape.level[tree.kind == Kind.LEAF].sum() > MAX_CONDITIONS
+    may_exceed = tree.shape.level[tree.is_leaf].sum() > MAX_CONDITIONS
     if may_exceed and tree.derived(condition_counts).sum() > MAX_CONDITIONS:
         raise TreekitError(
             f"the rules have more than the limit of {MAX_CONDITIONS:,} conditions. Take them one "

@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from treekit.model.parts import Kind
 from treekit.model.totals import majority_answers, node_sizes, subtree_sums
 from treekit.model.tree import Tree
 
 
 def pooled_columns(tree: Tree) -> dict[str, Any]:
     """Return the tree's rows, weight, shares and answer, with those gaps filled."""
-    leaves = tree.kind == Kind.LEAF
+    leaves = tree.is_leaf
     columns = {name: getattr(tree, name) for name in ("rows", "weight", "shares")}
     for name in ("rows", "weight"):
         if (known := tree.has(name))[leaves].all() and not known.all():

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from treekit.edit.pooling import pooled_columns
 from treekit.errors import TreekitError, check_count
 from treekit.model.columns import COLUMNS
-from treekit.model.parts import NONE, Kind
+from treekit.model.parts import NONE
 from treekit.model.tree import Tree
 
 #: What a split has and a leaf has not.
@@ -35,7 +35,7 @@ def prune(tree: Tree, max_depth: int | None, min_rows: int | None) -> Tree:
                 "min_rows needs counts, and this tree has none. Prune evaluate(...).tree instead."
             )
         cut |= rows < min_rows
-    cut &= tree.kind != Kind.LEAF
+    cut &= ~tree.is_leaf
     columns = {name: getattr(tree, name).copy() for name in COLUMNS}
     for name, values in pooled.items():
         columns[name][cut] = values[cut]

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from treekit.model.parts import Kind
 from treekit.model.totals import subtree_sums
 from treekit.model.tree import Tree
 
@@ -41,7 +40,7 @@ def recount(tree: Tree, ends: NDArray[np.intp], actual: NDArray[np.float64]) -> 
         criterion = class_criterion(tree)
         impurity = class_impurity(spread, criterion)
         # Shares would give an answer to a leaf that has none.
-        spread[(rows == 0) | ((tree.kind == Kind.LEAF) & ~tree.has("answer"))] = np.nan
+        spread[(rows == 0) | (tree.is_leaf & ~tree.has("answer"))] = np.nan
         changes["shares"] = spread
     else:
         criterion, centre = "squared_error", spread[0, :, 0]

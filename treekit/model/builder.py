@@ -192,8 +192,8 @@ class Builder:
             ]
         if len(self._kinds) < len(self):
             entries = np.asarray(self._entries)
-            values = np.array([len(own.categories) for own in self._branches]) + len(outputs)
-            check_value_count(int(np.bincount(entries) @ values))
+            held = np.array([len(own.categories) for own in self._branches]) + len(outputs)
+            check_value_count(int(np.bincount(entries) @ held))
             columns = {name: as_column(name, values)[entries] for name, values in columns.items()}
         return Tree(
             features=features,

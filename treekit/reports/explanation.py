@@ -72,7 +72,7 @@ class Explainer:
 
     def __init__(self, tree: Tree) -> None:
         self._tree, self._walker = tree, tree.derived(PlainWalker)
-        self._rules = np.cumsum(tree.kind == Kind.LEAF) * (tree.kind == Kind.LEAF)
+        self._rules = np.cumsum(tree.is_leaf) * tree.is_leaf
         self._has_surrogates = tree.has("surrogates").any()
         self._branches: dict[int, tuple[int, Any, Any, str]] = {}
         self._narrators: dict[str | None, Narrator] = {}

@@ -13,7 +13,6 @@ from treekit.figure.view.tally import own_tally
 from treekit.figure.view.view import View
 from treekit.figure.view.wording import visible
 from treekit.grid import Grid
-from treekit.model.parts import Kind
 from treekit.reports.wording import PHRASES
 
 _NONE = "–"
@@ -35,7 +34,7 @@ class RuleTable:
     def __init__(self, view: View, tested: Counts | None) -> None:
         self._view, self._tree, self._tested = view, view.tree, tested
         self.own = own_tally(view.tree)
-        self.leaves = np.flatnonzero(view.tree.kind == Kind.LEAF)
+        self.leaves = np.flatnonzero(view.tree.is_leaf)
         self.classifies = view.tree.classes is not None
 
     @cached_property

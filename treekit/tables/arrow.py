@@ -26,6 +26,7 @@ _CLEARLY_GROUPED = re.compile(
 )
 #: As a Chinese or Japanese keyboard types a number.
 _FULL_WIDTH = re.compile(r"[-+\uff0b\uff0d]?\d*\uff0e\d+|[\uff0b\uff0d]\d+(?:\.\d+)?")
+ROWS_AT_ONCE = 1 << 16
 _LARGEST_EXACT = 2.0**53
 _USUAL_GAPS = pa.array(["", "?", "NA"])
 

@@ -7,9 +7,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from treekit.errors import TreekitError
-from treekit.tables.arrow import FileTable
-
-_ROWS_AT_ONCE = 1 << 16
+from treekit.tables.arrow import ROWS_AT_ONCE, FileTable
 
 
 def read_parquet(path: str) -> Iterator[FileTable]:
@@ -18,7 +16,7 @@ def read_parquet(path: str) -> Iterator[FileTable]:
         schema, total, count = file.schema_arrow, file.metadata.num_rows, 0
         stored, ranges = _index(schema, total)
         order = sorted(range(len(schema)), key=stored.__contains__)
-        for batch in file.iter_batches(_ROWS_AT_ONCE) if total else [schema.empty_table()]:
+        for batch in file.iter_batches(ROWS_AT_ONCE) if total else [schema.empty_table()]:
             cells, end = pa.table(batch).select(order), count + len(batch)
             for name, labels in ranges.items():
                 cells = cells.append_column(name, pa.array(labels[count:end], pa.int64()))

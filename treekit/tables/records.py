@@ -9,9 +9,7 @@ from typing import Any
 
 from treekit.errors import TreekitError
 from treekit.files import decode, read_bytes
-from treekit.tables.arrow import FileTable, cell_text, text_cells
-
-_ROWS_AT_ONCE = 1 << 16
+from treekit.tables.arrow import ROWS_AT_ONCE, FileTable, cell_text, text_cells
 
 
 def read_lines(path: str, encoding: str) -> Iterator[FileTable]:
@@ -59,7 +57,7 @@ def _parts(
     """Yield the records in parts. The first part fixes the columns."""
     names: dict[str, None] = {}
     count = 0
-    while part := list(islice(records, _ROWS_AT_ONCE)):
+    while part := list(islice(records, ROWS_AT_ONCE)):
         keys = {key: None for record in part for key in record}
         names = names or keys
         if late := [key for key in keys if key not in names]:

@@ -103,10 +103,14 @@ def _go_by_position(model: Header, names: Sequence[Any], *, keyed: bool = False)
     return list(names) == list(range(len(names)))
 
 
+def is_mapping(sample: Any) -> bool:
+    """Tell whether a sample has its values by key. A DOK matrix is a dict, but has not."""
+    return type(sample) is dict or (isinstance(sample, Mapping) and not hasattr(sample, "tocsr"))
+
+
 def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
     """Return a sample as a mapping by name, or as a list in the model's order."""
-    # A DOK matrix is a dict too.
-    if type(sample) is dict or (isinstance(sample, Mapping) and not hasattr(sample, "tocsr")):
+    if is_mapping(sample):
         return sample
     if hasattr(sample, "columns") or hasattr(sample, "tocsr"):
         table = as_table(sample.reshape(1, -1) if getattr(sample, "ndim", 2) == 1 else sample)

@@ -8,6 +8,7 @@ import numpy as np
 from treekit.model.builder import Cursor
 from treekit.model.intervals import TOP
 from treekit.model.parts import Kind, Split
+from treekit.walk.inputs import is_mapping
 from treekit.walk.router import Router, as_number
 
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
@@ -64,11 +65,8 @@ def _lookup(
     width = cursor.width if order is None else len(order)
     if cursor.width not in (None, width):
         return None
-    is_mapping = type(sample) is dict or (
-        isinstance(sample, Mapping) and not hasattr(sample, "tocsr")
-    )
-    if is_mapping or hasattr(sample, "to_dict"):
-        named = sample if is_mapping else _series(sample)
+    if (has_keys := is_mapping(sample)) or hasattr(sample, "to_dict"):
+        named = sample if has_keys else _series(sample)
         if order is None:
             return named.__getitem__
         return lambda key: named[key if type(key) is str else order[key]]

@@ -29,7 +29,7 @@ def routes(view: View) -> dict[str, Any] | None:
         return None
     tree = view.tree.derived(without_codes)
     is_plain = (tree.kind == Kind.NUMERIC) & ~tree.has("surrogates")
-    others = np.flatnonzero((tree.kind != Kind.LEAF) & ~is_plain).tolist()
+    others = np.flatnonzero(~tree.is_leaf & ~is_plain).tolist()
     asked = {node: questions(tree, node) for node in others}
     further = list(chain.from_iterable(asked.values()))
     numeric = set(tree.feature[is_plain].tolist())

@@ -148,13 +148,7 @@ class PartsReader:
         }
         branches = parts.get("branches")
         splits = branches or any(parts.get(side) is not None for side in SIDES)
-        needed = (
-            ["answer"]
-            if not splits
-            else ["feature"]
-            if branches
-            else ["feature", "threshold", *SIDES]
-        )
+        needed = ["answer"] if not splits else ["feature"] if branches else _PARTS
         if lacking := [role for role in needed if role not in parts]:
             raise TreekitError(
                 f"{show(node)} has no {listing(lacking)}. Say in keys what it calls that."

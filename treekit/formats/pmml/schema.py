@@ -42,7 +42,9 @@ class Schema:
 
     def input(self, name: str) -> Input:
         """Read an active field. That is done once, and only if the tree asks about it."""
-        return self._read.setdefault(name, Input(*self.active[name]))
+        if name not in self._read:
+            self._read[name] = Input(*self.active[name])
+        return self._read[name]
 
     def features(self) -> tuple[Feature, ...]:
         """Return the tree's features, once its predicates have been read."""

@@ -119,10 +119,15 @@ def recall(source: Any, options: ReadOptions) -> Model:
     """Return what `from_object` does, and keep it until the estimator changes."""
     steps, last = _unwrapped(source, options)
     model, notes = _kept(source, last, options)
-    key = "folded" if options.fold else "unfolded"
-    if steps and key not in notes:
+    return _kept_fold(notes, steps, last, model, options)[0] if steps else model
+
+
+def _kept_fold(
+    notes: dict[Any, Any], steps: list[Any], last: Any, model: Model, options: ReadOptions
+) -> tuple[Model, bool]:
+    if (key := ("folded", bool(options.fold))) not in notes:
         notes[key] = _folded(steps, last, model, options)
-    return notes[key][0] if steps else model
+    return notes[key]
 
 
 def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:
@@ -135,9 +140,8 @@ def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:
     def folded() -> Model | None:
         if not options.fold or _is_grown(last) or _steps_differ(steps, rows):
             return None
-        if "folded" not in notes:
-            notes["folded"] = _folded(steps, last, model, options)
-        return notes["folded"][0] if notes["folded"][1] else None
+        whole, takes_raw_rows = _kept_fold(notes, steps, last, model, options)
+        return whole if takes_raw_rows else None
 
     count = len(rows) if hasattr(rows, "columns") or hasattr(rows, "flat") else 0
     notes["rows"] = notes.get("rows", 0) + max(count, _ROWS_A_CALL)
