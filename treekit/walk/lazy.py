@@ -39,7 +39,7 @@ def walk_source(cursor: Cursor, sample: Any, names: Sequence[str] | None) -> Any
                 return None
             node, steps = following, steps + 1
             noted = noted if steps & (steps - 1) else node
-    except (LookupError, ValueError, TypeError):
+    except (LookupError, ValueError, TypeError):  # The last is a name looked up in a list.
         return None
 
 

@@ -10,15 +10,19 @@ from treekit.errors import TreekitError, check_choice, listing, show
 from treekit.formats.dicts.vocabularies import AGREED_LEFT, KEYS, METADATA, Pair, plain_key
 from treekit.formats.options import ReadOptions
 from treekit.formats.questions import COMPARISONS, OPPOSITE, Condition, two_way
-from treekit.model.builder import Step, as_feature, is_position
+from treekit.model.builder import Step, as_feature
+from treekit.model.checks import MAX_FEATURES
 from treekit.model.keys import read_keys
 from treekit.model.parts import Split
 from treekit.model.values import as_label, plain
 
 SIDES = ("left", "right")
+#: A dict may hold itself, which the walker finds out between jumps.
+LONGEST_JUMP = range(100)
 _PARTS = ("feature", "threshold", *SIDES)
 _USER_ROLES = (*_PARTS, "branches", "answer")
 _NUMBERS = (float, int)
+_EXACT = 2.0**53
 #: Alone, these words are no proof of a threshold.
 _ALSO_CATEGORIES = ("value", "val", "cut")
 _TELLING = frozenset({"left", "left_child", "threshold"})
@@ -113,20 +117,25 @@ class PartsReader:
         _refuse_unknown_branches(node, parts, unknown)
         return _wrapped_leaf(node, parts)
 
-    def child(self, node: dict[Any, Any], value_of: Callable[[Any], Any]) -> Any:
-        """Return the child that a plain number takes at a plain threshold, or else None."""
+    def descend(self, node: Any, value_of: Callable[[Any], Any]) -> Any:
+        """Go down through splits with the same keys, while plain numbers meet plain thresholds."""
         if (plan := _plan(self._left, *node)) is None:
-            return None
-        feature, threshold, left, right = plan[1](node)
-        if not (is_position(feature) or type(feature) is str) or type(threshold) not in _NUMBERS:
-            return None
-        if (
-            type(value := value_of(feature)) not in _NUMBERS
-            or value != value
-            or not abs(threshold) < 2**53
-        ):
-            return None
-        return left if plan[0](value, threshold) else right
+            return node
+        (goes_left, parts_of), keys = plan, node.keys()
+        for _ in LONGEST_JUMP:
+            feature, threshold, left, right = parts_of(node)
+            if not (
+                (0 <= feature < MAX_FEATURES if type(feature) is int else type(feature) is str)
+                and type(threshold) in _NUMBERS
+                and -_EXACT < threshold < _EXACT
+                and type(value := value_of(feature)) in _NUMBERS
+                and value == value
+            ):
+                break
+            node = left if goes_left(value, threshold) else right
+            if type(node) is not dict or node.keys() != keys:
+                break
+        return node
 
     def read_under(self, key: Any, node: Mapping[Any, Any]) -> Step | None:
         """Read a split that is wrapped in a key such as "tree", or in the name of its feature."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from treekit.errors import TreekitError, listing, show
 from treekit.formats.dicts.d3 import read_d3
-from treekit.formats.dicts.named_parts import PartsReader, wraps_split
+from treekit.formats.dicts.named_parts import LONGEST_JUMP, PartsReader, wraps_split
 from treekit.formats.dicts.vocabularies import KEYS, NO, YES, plain_key
 from treekit.formats.options import ReadOptions
 from treekit.formats.plain_keys import quick_keys, threshold_keys
@@ -21,8 +21,6 @@ _PLAIN = (str, int, float, bool, list, tuple, np.ndarray, np.generic, type(None)
 _LABELS = (str, int, bool)
 _SIDE_KEYS = frozenset((*KEYS["left"], *KEYS["right"]))
 _VALUES = frozenset({*_LABELS, float})
-#: A dict may hold itself, which the walker finds out between jumps.
-_LONGEST_JUMP = range(100)
 _SIGNS = frozenset("<>=!≤≥")
 
 
@@ -86,15 +84,10 @@ class NodeReader:
 
     def jump(self, node: Any, value_of: Callable[[Any], Any]) -> Any:
         """Go down for as long as the splits and the values are of the plainest kinds."""
-        start = node
-        for _ in _LONGEST_JUMP if not (self._ignore or self._has_keys) else ():
-            if type(node) is not dict:
-                break
-            child = (_id3_child if len(node) == 1 else self._parts.child)(node, value_of)
-            if child is None:
-                break
-            node = child
-        return None if node is start else node
+        if type(node) is not dict or self._ignore or self._has_keys:
+            return None
+        end = (_descend_id3 if len(node) == 1 else self._parts.descend)(node, value_of)
+        return None if end is node else end
 
     def _id3(self, feature: Any, branches: Mapping[Any, Any]) -> Step:
         if not (kept := self._kept(branches)):
@@ -111,24 +104,28 @@ class NodeReader:
         return Step(split, tuple(kept.values()), keys=[(feature, key) for key in keys])
 
 
-def _id3_child(node: dict[Any, Any], value_of: Callable[[Any], Any]) -> Any:
-    """Return the child under a key that equals the value, or beyond a plain threshold."""
-    ((feature, branches),) = node.items()
-    is_plain = _SIGNS.isdisjoint(feature) if type(feature) is str else is_position(feature)
-    if (
-        not is_plain
-        or type(branches) is not dict
-        or type(value := value_of(feature)) not in _VALUES
-    ):
-        return None
-    if (child := branches.get(value)) is not None:
-        return child
-    if type(value) is str or value != value or len(branches) != 2:
-        return None
-    if (test := _test_of(*branches)) is None:
-        return None
-    first, second = branches.values()
-    return first if test[0](value, test[1]) else second
+def _descend_id3(node: Any, value_of: Callable[[Any], Any]) -> Any:
+    """Go down through keys that equal the values, and past plain thresholds."""
+    for _ in LONGEST_JUMP:
+        (feature,) = node
+        if not (
+            (_SIGNS.isdisjoint(feature) if type(feature) is str else is_position(feature))
+            and type(branches := node[feature]) is dict
+            and type(value := value_of(feature)) in _VALUES
+        ):
+            break
+        if value in branches:
+            node = branches[value]
+        elif type(value) is str or value != value or len(branches) != 2:
+            break
+        else:
+            first, second = branches
+            if (test := _test_of(first, second)) is None:
+                break
+            node = branches[first if test[0](value, test[1]) else second]
+        if type(node) is not dict or len(node) != 1:
+            break
+    return node
 
 
 @lru_cache(4096)

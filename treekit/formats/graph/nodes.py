@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from treekit.errors import TreekitError, check_choice, listing, show
@@ -17,6 +16,7 @@ from treekit.model.header import Header
 from treekit.model.keys import read_conditions
 from treekit.model.parts import Branch, Kind, Split
 from treekit.model.values import Label, as_category, as_label, spelled_number
+from treekit.threads import cached_property
 
 _SPLITS: dict[str, Kind] = {kind.name.lower(): kind for kind in Kind if kind != Kind.LEAF}
 _ANALYSIS = (Kind.DECISION, Kind.CHANCE)
