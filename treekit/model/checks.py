@@ -57,7 +57,7 @@ def check_links(tree: Tree) -> None:
         or any(len(getattr(tree, name)) != size for name in COLUMNS)
         or tree.answer.shape != (size, len(tree.outputs))
         or np.count_nonzero((tree.parent < NONE) | (tree.parent >= size))
-        or not tree.shape.is_preorder()
+        or not tree.shape.is_preorder
     ):
         raise TreekitError(
             "the arrays are not one tree in preorder. Build trees with treekit.load."

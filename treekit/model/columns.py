@@ -53,28 +53,32 @@ def packed(numbers: Sequence[Any], code: str) -> NDArray[Any]:
 
 def as_column(name: str, values: Any) -> NDArray[Any]:
     """Copy values into an array of the column's type."""
-    if isinstance(values, np.ndarray) and is_blank(name, values):
-        return values
+    if isinstance(values, np.ndarray):
+        if is_blank(name, values):
+            return values
+        return np.array(values, None if name == "ids" else COLUMNS[name].dtype)
     if name == "ids":
-        if isinstance(values, np.ndarray):
-            return values.copy()
         whole = set(map(type, values)) == {int} and -(2**63) <= min(values) <= max(values) < 2**63
         return np.fromiter(values, np.int64 if whole else object, len(values))
-    if COLUMNS[name].dtype is object and not isinstance(values, np.ndarray):
+    if COLUMNS[name].dtype is object:
         return np.fromiter(values, object, len(values))
     if isinstance(values, list) and name not in ("answer", "shares"):
         return np.fromiter(values, COLUMNS[name].dtype, len(values))
     return np.array(values, COLUMNS[name].dtype)
 
 
-def blank_column(name: str, *shape: int) -> NDArray[Any]:
-    """Return a column in which everything is absent. It takes no memory."""
-    return _endless(name, *shape[1:])[: shape[0]]
+def blank_column(name: str, size: int, outputs: int) -> NDArray[Any]:
+    """Return a column in which everything is absent. It takes no memory, and is read-only."""
+    return _endless(outputs)[name][:size]
 
 
-@lru_cache(256)
-def _endless(name: str, *shape: int) -> NDArray[Any]:
-    return np.broadcast_to(_BLANK_CELLS[name], (2**31 - 1, *shape))
+@lru_cache(16)
+def _endless(outputs: int) -> dict[str, NDArray[Any]]:
+    extra_axes = {"answer": (outputs,), "shares": (outputs, 0)}
+    return {
+        name: np.broadcast_to(cell, (2**31 - 1, *extra_axes.get(name, ())))
+        for name, cell in _BLANK_CELLS.items()
+    }
 
 
 def is_blank(name: str, column: NDArray[Any]) -> bool:
@@ -104,13 +108,15 @@ def _typed_entry(entry: object) -> object:
 
 
 def in_preorder(columns: Mapping[str, Any], name: Callable[[int], str]) -> dict[str, Any]:
-    """Renumber nodes that a source lists in some other order. Siblings keep their order."""
+    """Return arguments of `Tree` for nodes listed in any order. Siblings keep their order."""
     arrays = {
         key: values if isinstance(values, np.ndarray) else as_column(key, values)
         for key, values in columns.items()
     }
     shape = Shape(arrays["parent"])
-    return arrays if shape.is_preorder() else renumbered(arrays, shape.preorder(name))
+    if shape.is_preorder:
+        return {**arrays, "links": shape}
+    return renumbered(arrays, shape.preorder(name))
 
 
 def renumbered(arrays: Mapping[str, NDArray[Any]], order: NDArray[np.intp]) -> dict[str, Any]:

@@ -81,8 +81,9 @@ class Shape:
         """In preorder, the subtree of `node` is `range(node, end[node])`."""
         return followed(np.maximum(self.nth_child(-1), np.arange(self.size))) + 1
 
+    @cached_property
     def is_preorder(self) -> bool:
-        """Tell whether the nodes are one tree, numbered in preorder."""
+        """Whether the nodes are one tree, numbered in preorder."""
         numbers = np.arange(self.size)
         if np.count_nonzero(self.parent < 0) != 1 or np.count_nonzero(self.parent >= numbers):
             return False

@@ -83,31 +83,30 @@ class Tree(Header):
 
     #: The caller has checked the links and the branches already.
     sound_splits: InitVar[bool] = False
+    #: The shape of `parent`, if the caller has worked it out already.
+    links: InitVar[Shape | None] = None
 
     _derived: dict[Any, Any] = field(default_factory=dict, init=False)
 
-    def __post_init__(self, sound_splits: bool) -> None:
+    def __post_init__(self, sound_splits: bool, links: Shape | None) -> None:
         size, outputs = len(self.parent), len(self.outputs)
-        extra_axes = {"answer": (outputs,), "shares": (outputs, 0)}
-        arrays = {
-            name: blank_column(name, size, *extra_axes.get(name, ()))
-            if (given := getattr(self, name)) is None
-            else as_column(name, given)
-            for name in COLUMNS
-        }
+        own = vars(self)
         if self.ids is None:
-            arrays["ids"] = np.arange(size)
-        counted = present("shares", arrays["shares"])
-        if np.count_nonzero(counted):
-            unanswered = np.isnan(arrays["answer"]) & counted[:, None]
-            arrays["answer"] = np.where(
-                unanswered, arrays["shares"].argmax(axis=2), arrays["answer"]
-            )
+            own["ids"] = np.arange(size)
+        for name in COLUMNS:
+            if own[name] is None:
+                own[name] = blank_column(name, size, outputs)
+            else:
+                own[name] = as_column(name, own[name])
+                own[name].setflags(False)
+        if np.count_nonzero(counted := self.has("shares")):
+            unanswered = np.isnan(self.answer) & counted[:, None]
+            own["answer"] = np.where(unanswered, self.shares.argmax(axis=2), self.answer)
+            self.answer.setflags(False)
         else:
-            arrays["shares"] = blank_column("shares", size, outputs, 0)
-        for array in arrays.values():
-            array.setflags(write=False)
-        vars(self).update(arrays)
+            own["shares"] = blank_column("shares", size, outputs)
+        if links:
+            own["shape"] = links
         super().__post_init__()
         if not sound_splits:
             check_links(self)
