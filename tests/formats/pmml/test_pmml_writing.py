@@ -82,6 +82,13 @@ def test_text_stays_text(jpmml, schema):
     _check(tk.load({"prediction": {True: 1, False: 0}}), [{"prediction": True}], jpmml, schema)
 
 
+def test_a_sample_may_spell_a_branchs_own_words(jpmml, schema):
+    rows = [{"colour": value} for value in ("red", "=red", "!=red", "blue", "=blue", None)]
+    _check(tk.load({"colour": {"=red": "stop", "!=red": "go"}}), rows, jpmml, schema)
+    # Without a route for other values, the file lists the categories alone.
+    assert "=red" not in tk.dumps({"colour": {"=red": "stop", "=blue": "go"}}, "pmml")
+
+
 def test_classes_with_shares_stay_text():
     labels = ["%s", "100%", "{0}", "<&>"]
     tree = tk.load(DecisionTreeClassifier().fit([[0], [0], [1], [2]], labels))

@@ -8,7 +8,10 @@ from typing import Any
 from treekit.model.float32 import exact_bounds
 from treekit.model.intervals import BOTTOM, TOP, Cut, Interval
 from treekit.model.parts import Branch, Kind
-from treekit.model.surrogates import Surrogate
+from treekit.model.surrogates import Surrogate, questions
+from treekit.model.tree import Tree
+from treekit.model.values import is_missing
+from treekit.walk.router import Router
 
 TRUE, FALSE = "<True/>", "<False/>"
 #: A parser reads bare line breaks and tabs in an attribute as blanks.
@@ -40,6 +43,29 @@ def compound(operator: str, parts: Sequence[str]) -> str:
     if len(parts) < 2:
         return parts[0] if parts else TRUE if operator == "and" else FALSE
     return f'<CompoundPredicate booleanOperator="{operator}">{"".join(parts)}</CompoundPredicate>'
+
+
+def written_questions(tree: Tree, node: int) -> list[Surrogate]:
+    """Return a split's questions, with a branch's own words, such as "=red", among its categories.
+
+    Where an unlisted value has no answer anyway, they are left out.
+    """
+    asked = questions(tree, node)
+    for at, question in enumerate(asked):
+        branches = question.branches
+        goes_on = at + 1 < len(asked) or any(branch.other for branch in branches)
+        if question.kind == Kind.CATEGORICAL and goes_on and any(b.label for b in branches):
+            router = Router(question.split)
+            worded = [
+                own._replace(categories=(*own.categories, own.label))
+                if not (own.other or is_missing(own.label))
+                and router.matcher.find(own.label) is None
+                and router.route(own.label) == position
+                else own
+                for position, own in enumerate(branches)
+            ]
+            asked[at] = question._replace(branches=tuple(worded))
+    return asked
 
 
 class Conditions:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from treekit.errors import TreekitError, listing, show
-from treekit.formats.pmml.conditions import quoted
+from treekit.formats.pmml.conditions import quoted, written_questions
 from treekit.model.parts import Kind
-from treekit.model.surrogates import Surrogate, questions
+from treekit.model.surrogates import Surrogate
 from treekit.model.tree import Tree
 from treekit.model.values import typed
 from treekit.walk.router import Router
@@ -38,7 +38,7 @@ class Dictionary:
         if filled := [at for at, own in enumerate(tree.features) if own.default is not None]:
             special |= np.isin(tree.feature, filled)
         for node in special.nonzero()[0].tolist():
-            for question in questions(tree, node):
+            for question in written_questions(tree, node):
                 self._collect(question)
 
     def _collect(self, question: Surrogate) -> None:

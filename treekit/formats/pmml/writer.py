@@ -4,12 +4,19 @@ import numpy as np
 
 from treekit.collector import collection_paused
 from treekit.errors import TreekitError
-from treekit.formats.pmml.conditions import FALSE, TRUE, Conditions, quoted, simple
+from treekit.formats.pmml.conditions import (
+    FALSE,
+    TRUE,
+    Conditions,
+    quoted,
+    simple,
+    written_questions,
+)
 from treekit.formats.pmml.dictionary import Dictionary
 from treekit.formats.xml import check_characters, check_ids
 from treekit.model.codes import without_codes
 from treekit.model.forest import Model, one_tree
-from treekit.model.surrogates import STAY, questions
+from treekit.model.surrogates import STAY
 from treekit.model.tree import Tree
 from treekit.model.values import number_texts
 from treekit.walk.plain import check_walkable, halves
@@ -110,7 +117,7 @@ def _predicates(
         predicates[above] = simple(field, "greaterThan" if closed else "greaterOrEqual", value)
     conditions = Conditions(dictionary.fields, float32=tree.float32)
     for node in (~(tree.is_leaf | is_usual)).nonzero()[0].tolist():
-        asked, children = questions(tree, node), tree.shape.children(node)
+        asked, children = written_questions(tree, node), tree.shape.children(node)
         targets = [*range(len(children)), STAY]
         *own, stay = conditions.for_targets(asked, targets, with_missing=strategy == "none")
         for child, predicate in zip(children, own, strict=True):
