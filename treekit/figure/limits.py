@@ -11,6 +11,10 @@ _LIMITS = {
 }
 
 
+class NoRoomError(TreekitError):
+    """A figure does not fit its page, however much of it is folded."""
+
+
 def check_size(nodes: int, output: str = "one figure") -> None:
     """Refuse a figure that has too many nodes for its kind of output."""
     most, instead = _LIMITS[output]

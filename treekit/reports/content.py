@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from treekit.edit.recount import Counts
-from treekit.errors import TreekitError
 from treekit.figure.drawing import Drawing
+from treekit.figure.limits import NoRoomError
 from treekit.figure.view.captions import sentences
 from treekit.figure.view.numbers import percent
 from treekit.figure.view.tally import own_tally
@@ -64,7 +64,7 @@ class Content(NamedTuple):
             return self._replace(
                 picture=self.drawing.to_bytes(kind, dpi=_DPI if kind == "png" else None)
             )
-        except TreekitError:  # It is too wide, as with many outputs.
+        except NoRoomError:  # It is too wide, as with many outputs.
             note = [PHRASES[self.drawing.view.language].no_room]
             noted = [
                 own._replace(paragraphs=note) if own.has_figure else own for own in self.sections

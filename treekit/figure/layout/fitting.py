@@ -5,7 +5,6 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
-from treekit.errors import TreekitError
 from treekit.figure.fonts import Ruler
 from treekit.figure.layout.across import across
 from treekit.figure.layout.blocks import Block
@@ -15,7 +14,7 @@ from treekit.figure.layout.down import down
 from treekit.figure.layout.frame import MARGIN, framed
 from treekit.figure.layout.outline import ROW, outline, outline_sheet
 from treekit.figure.layout.sheet import COMPACT, ROOMY, Density, Sheet
-from treekit.figure.limits import check_size
+from treekit.figure.limits import NoRoomError, check_size
 from treekit.figure.options import Page
 from treekit.figure.scene import Scene
 from treekit.figure.view.folding import fold, openings
@@ -144,7 +143,7 @@ def fold_to_fit(view: View, root: Item, room: Room, measure: Callable[[Item], Bl
         range(1, most), True, key=lambda steps: not room.holds(attempt(steps).block)
     )
     if not room.holds((fitted := attempt(steps)).block):
-        raise TreekitError(
+        raise NoRoomError(
             "the page is too small: even folded, the figure needs "
             f"{fitted.block.width + 2 * MARGIN:.0f} by "
             f"{fitted.block.height + 2 * MARGIN:.0f} points at 8 pt type. Give a larger "
