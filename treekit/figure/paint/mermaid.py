@@ -25,7 +25,7 @@ def to_mermaid(view: View, root: Item) -> str:
         text = _flowchart(view, _folded(view, root, most))
         if len(text) < _MOST_CHARACTERS or most < 2:
             return text
-        most = most * 3 // 4
+        most = min(most, len(view.links.shown)) * 3 // 4
 
 
 def _folded(view: View, root: Item, most: int) -> Item:

@@ -1,6 +1,7 @@
 """The `View`: everything a figure says about a tree, before any of it has a place."""
 
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -140,7 +141,7 @@ class View:
         plural = self._nouns[1] if self.options.noun and self.language == "en" else ""
         return plural[:1].upper() + plural[1:] or self.words.count_heading
 
-    @property
+    @cached_property
     def output_headings(self) -> list[str]:
         """What stands above the answers of each output."""
         if (count := len(self.tree.outputs)) == 1:
