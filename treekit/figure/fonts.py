@@ -1,19 +1,29 @@
 """Which fonts a figure uses, and how wide text is in them."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from treekit.errors import TreekitError, show
+
+if TYPE_CHECKING:
+    from treekit.figure.fallbacks import Fallback
 
 #: These have the same widths. Without any, matplotlib uses its own DejaVu Sans.
 LATIN_FAMILIES = ("Arial", "Liberation Sans", "Helvetica", "Arimo")
 #: Fewer characters than this are measured sooner one by one.
 _WORTH_AN_ARRAY = 200
-_CJK_FAMILY = "treekit CJK"
+#: What may need a further font, and what of that needs none: blanks and variation selectors.
+_UNUSUAL = re.compile("[^\0-\u017f≤≥–−→…’]")
+_UNSEEN = re.compile(r"[\s\u2800\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 LANGUAGE_TAGS = {"zh": "zh-Hans", "ja": "ja", "ko": "ko", "en": "en"}
 #: Runs of the full-width characters that the packaged font is there for.
 CJK = re.compile(
@@ -91,6 +101,16 @@ def portable_ruler() -> Ruler:
     return Ruler(measure)
 
 
+def letters(word: str) -> list[str]:
+    """Split a word wherever a line could end, which is never before a letter's marks.
+
+    >>> len("เล่น"), len(letters("เล่น"))
+    (4, 3)
+    """
+    starts = [at for at, c in enumerate(word) if not at or unicodedata.category(c)[0] != "M"]
+    return [word[start:end] for start, end in pairwise([*starts, len(word)])]
+
+
 def cjk_font_path() -> str:
     """Return the packaged font for Chinese, Japanese and Korean."""
     from noto_cjk_sans_jp_regular import FONT_PATH
@@ -99,27 +119,76 @@ def cjk_font_path() -> str:
 
 
 @cache
-def matplotlib_families() -> tuple[str, ...]:
+def _usual_families() -> tuple[str, ...]:
     """Return the fonts that matplotlib is to try for each character, the packaged one included."""
-    from matplotlib.font_manager import FontEntry, fontManager
+    from matplotlib.font_manager import fontManager
+
+    from treekit.figure.fallbacks import registered
 
     installed = {entry.name for entry in fontManager.ttflist}
-    # It has no bold face; listing it as both keeps matplotlib from warning of that.
-    fontManager.ttflist += [
-        FontEntry(cjk_font_path(), name=_CJK_FAMILY, weight=weight, size="scalable")
-        for weight in (400, 700)
-    ]
     latin = [family for family in LATIN_FAMILIES if family in installed]
-    return (*latin[:1], "DejaVu Sans", _CJK_FAMILY)
+    return (*latin[:1], "DejaVu Sans", registered((cjk_font_path(), 0), (cjk_font_path(), 0)))
 
 
-def font_properties(size: float, bold: bool) -> Any:
-    """Return matplotlib's description of the figure's font, whatever rcParams say."""
+def _properties(families: Iterable[str], size: float, bold: bool) -> Any:
     from matplotlib.font_manager import FontProperties
 
     weight = "bold" if bold else "normal"
     plain: dict[str, Any] = dict.fromkeys(("style", "variant", "stretch"), "normal")
-    return FontProperties(family=list(matplotlib_families()), weight=weight, size=size, **plain)
+    return FontProperties(family=list(families), weight=weight, size=size, **plain)
+
+
+def _first_with(character: str, families: Iterable[str], bold: bool) -> Any:
+    """Return the first of some fonts that has a character, or None."""
+    from matplotlib.font_manager import findfont, get_font
+
+    fonts = (get_font(findfont(_properties([family], 10, bold))) for family in families)
+    return next((font for font in fonts if font.get_char_index(ord(character))), None)
+
+
+@cache
+def _fallback(character: str, in_colour: bool) -> tuple[Fallback, ...]:
+    """Return the faces that a character needs, if any. A failure is raised, and so not kept."""
+    from treekit.figure.fallbacks import faces_with
+
+    if _UNSEEN.match(character) or unicodedata.category(character) == "Cf":
+        return ()
+    if all(_first_with(character, _usual_families(), bold) for bold in (False, True)):
+        return ()
+    if faces := faces_with(character, in_colour=in_colour):
+        return faces
+    raise LookupError
+
+
+def fallbacks(text: str, *, in_colour: bool = False) -> list[tuple[Fallback, ...]]:
+    """Return the regular and bold faces that a text needs beyond the usual fonts, or refuse it."""
+    found = {}
+    for character in dict.fromkeys(_UNUSUAL.findall(text)):
+        try:
+            found[_fallback(character, in_colour)] = None
+        except LookupError:
+            example = "Noto Sans for its script"
+            if unicodedata.category(character) in ("So", "Sk"):
+                example = "Symbola or Noto Emoji" + " (a colour font will not do)" * (not in_colour)
+            name = unicodedata.name(character, "unnamed")
+            raise TreekitError(
+                f"no installed font has U+{ord(character):04X} ({name}) in {show(text)}. Install "
+                f"one that does, such as {example}, or save as SVG or HTML, which use the "
+                "reader's fonts."
+            ) from None
+    return list(filter(None, found))
+
+
+def _families(text: str) -> list[str]:
+    from treekit.figure.fallbacks import registered
+
+    further = [registered(regular.place, bold.place) for regular, bold in fallbacks(text)]
+    return [*_usual_families(), *further]
+
+
+def font_properties(size: float, bold: bool, text: str = "") -> Any:
+    """Return matplotlib's description of the fonts for a text, whatever rcParams say."""
+    return _properties(_families(text), size, bold)
 
 
 @cache
@@ -128,17 +197,16 @@ def matplotlib_ruler(*, hinted: bool = False) -> Ruler:
 
     Text artists are `hinted` to the pixel grid, which can make them a little wider.
     """
-    from matplotlib.font_manager import findfont, get_font
     from matplotlib.ft2font import LoadFlags
 
     def measure(character: str, bold: bool) -> float:
-        for family in matplotlib_families():
-            properties = font_properties(10, bold)
-            properties.set_family(family)
-            font = get_font(findfont(properties))
-            if font.get_char_index(ord(character)):
-                advance = font.load_char(ord(character), LoadFlags.NO_SCALE).horiAdvance
-                return advance / font.units_per_EM * (1.05 if hinted else 1)
-        return 1.3
+        try:
+            font = _first_with(character, _families(character), bold)
+        except TreekitError:  # Painting refuses it, unless it is folded away.
+            font = None
+        if font is None:
+            return portable_ruler().width(character, 1, bold)
+        advance = font.load_char(ord(character), LoadFlags.NO_SCALE).horiAdvance
+        return advance / font.units_per_EM * (1.05 if hinted else 1)
 
     return Ruler(measure)

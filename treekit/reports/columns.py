@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from treekit.figure.fonts import portable_ruler
+from treekit.figure.fonts import letters, portable_ruler
 from treekit.grid import Grid
 from treekit.reports.content import Table
 
@@ -39,7 +39,7 @@ def breakable(text: str, room: float, size: float, *, bold: bool = False) -> str
         if fits(found[0]):
             return found[0]
         parts = _JOINT.split(found[0])
-        return BREAK.join(part if fits(part) else BREAK.join(part) for part in parts)
+        return BREAK.join(part if fits(part) else BREAK.join(letters(part)) for part in parts)
 
     # Shorter words always fit, and lines break between ideographs anyway.
     fewest = max(int(room / size / _SLACK), 1)

@@ -10,7 +10,7 @@ import matplotlib
 import typst
 from matplotlib.font_manager import findfont
 
-from treekit.figure.fonts import LATIN_FAMILIES, cjk_font_path, font_properties
+from treekit.figure.fonts import LATIN_FAMILIES, cjk_font_path, fallbacks, font_properties
 from treekit.figure.options import PAGES
 from treekit.files import write_whole
 from treekit.reports import columns
@@ -23,13 +23,21 @@ _BEYOND_LATIN = re.compile("[^\0-\u024f\u2000-\u22ff]")
 def write(content: Content) -> bytes:
     """Return a tagged PDF with its fonts embedded."""
     page = PAGES[content.page]
+    further = dict.fromkeys(
+        regular for text in content.texts for regular, _ in fallbacks(text, in_colour=True)
+    )
     report = {
         "title": content.title,
         "heading": columns.breakable(content.title, page.width, columns.TITLE_SIZE, bold=True),
         "has_picture": bool(content.picture),
         "description": content.description,
         "language": content.drawing.view.script,
-        "fonts": [*LATIN_FAMILIES, "DejaVu Sans", "Noto Sans CJK JP"],
+        "fonts": [
+            *LATIN_FAMILIES,
+            "DejaVu Sans",
+            "Noto Sans CJK JP",
+            *(face.family for face in further),
+        ],
         "sheet": page.sheet,
         "room": page[:2],
         "sizes": [getattr(columns, name) for name in _SIZES],
@@ -42,6 +50,7 @@ def write(content: Content) -> bytes:
     }
     fonts = [Path(cjk_font_path()).parent, Path(matplotlib.get_data_path(), "fonts", "ttf")]
     fonts.append(Path(findfont(font_properties(columns.TEXT_SIZE, False))).parent)
+    fonts += {Path(face.place[0]).parent for face in further}
     # Looking through all of the system's fonts takes longer than typesetting a short report.
     is_latin = not _BEYOND_LATIN.search("".join(content.texts))
     with TemporaryDirectory() as folder:

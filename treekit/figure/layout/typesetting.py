@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from treekit.figure.fonts import CJK, Ruler
+from treekit.figure.fonts import CJK, Ruler, letters
 from treekit.figure.scene import BASELINE, LEADING, Text
 
 #: A line may end after a space, a slash or an underscore, or between full-width characters.
@@ -119,7 +119,7 @@ class Typesetter:
             line, used = "", 0.0
             for word in filter(None, _PIECES.findall(part)):
                 whole = self.ruler.width(word.rstrip(" "), size, bold) <= longest_word
-                for piece in (word,) if whole else word:
+                for piece in (word,) if whole else letters(word):
                     if (
                         line
                         and piece != " "

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,18 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.path import Path
+from matplotlib.patheffects import Normal, PathEffectRenderer
 from matplotlib.text import Text as MatplotlibText
 
-from treekit.figure.fonts import CJK, LANGUAGE_TAGS, font_properties, matplotlib_ruler
+from treekit.figure.fonts import CJK, LANGUAGE_TAGS, fallbacks, font_properties, matplotlib_ruler
 from treekit.figure.paint.glyphs import outline
 from treekit.figure.scene import CALLOUT_PAD, LEADING, Box, Callout, Line, Scene, Text
 from treekit.figure.view.view import View
 
 _CODES = {"M": [Path.MOVETO], "L": [Path.LINETO], "C": [Path.CURVE4] * 3}
-_SHAPED = re.compile("[\u0300-\u036f\u0590-\u1dff\u200c-\u200f\ufb00-\ufeff]")
+_SHAPED = re.compile(
+    "[\u0300-\u036f\u0590-\u1dff\u200c-\u200f\ua800-\uabff\ufb00-\ufeff\U00010000-\U0001ffff]"
+)
 _LINES_IN_A_PATH = 32
 _ALIGNMENTS = {0: "left", 0.5: "center", 1: "right"}
 #: How far a quarter circle's control points are from its corner, for radius 1.
@@ -65,13 +69,19 @@ def _boxes(boxes: Sequence[Box]) -> PathCollection:
     )
 
 
+def _needs_outlines(text: Text) -> bool:
+    """Tell whether a line has a font that a PDF cannot embed. Any path effect draws outlines."""
+    return not all(faces[text.bold].has_names for faces in fallbacks(text.text))
+
+
 def _text_options(text: Text, view: View) -> dict[str, Any]:
     return {
         "color": text.colour,
-        "fontproperties": font_properties(text.size, text.bold),
+        "fontproperties": font_properties(text.size, text.bold, text.text),
         "horizontalalignment": _ALIGNMENTS[text.align],
         "language": LANGUAGE_TAGS[view.script],
         "parse_math": False,
+        **({"path_effects": [Normal()]} if _needs_outlines(text) else {}),
         "usetex": False,
     }
 
@@ -100,8 +110,9 @@ def add_callout(axes: Axes, callout: Callout, view: View) -> Any:
     # The arrow ends at the middle of the box's top, where it cannot cross a neighbour.
     top = (0.5, 1 + CALLOUT_PAD / (LEADING * len(callout.lines)))
     arrow = {"arrowstyle": "<-", "relpos": top, "patchA": None, "shrinkA": 1, "shrinkB": 0}
+    words = "\n".join(line.text for line in callout.lines)
     return axes.annotate(
-        "\n".join(line.text for line in callout.lines),
+        words,
         xy=callout.arrow_from or centre,
         xytext=centre,
         verticalalignment="center",
@@ -117,7 +128,7 @@ def add_callout(axes: Axes, callout: Callout, view: View) -> Any:
         else None,
         annotation_clip=False,
         zorder=3,
-        **_text_options(first, view),
+        **_text_options(first._replace(text=words), view),
     )
 
 
@@ -173,8 +184,7 @@ class TextLayer(Artist):
     def draw(self, renderer: Any) -> None:
         """Hand each line to the renderer."""
         texts, context = [text for text in self._scene.texts if text.text], renderer.new_gc()
-        styles = {(text.size, text.bold) for text in texts}
-        fonts = {style: font_properties(style[0] * self._scene.scale, style[1]) for style in styles}
+        fonts, outlining = cache(font_properties), PathEffectRenderer([Normal()], renderer)
         starts = np.reshape(
             [(text.x - text.width * text.align, text.baseline) for text in texts], (-1, 2)
         )
@@ -182,9 +192,10 @@ class TextLayer(Artist):
             texts, self.get_transform().transform(starts).tolist(), strict=True
         ):
             context.set_foreground(text.colour)
-            renderer.draw_text(
-                context, x, y, text.text, fonts[text.size, text.bold], 0, mtext=self._language
-            )
+            needs = text.text if fallbacks(text.text) else ""
+            font = fonts(text.size * self._scene.scale, text.bold, needs)
+            painter = outlining if needs and _needs_outlines(text) else renderer
+            painter.draw_text(context, x, y, text.text, font, 0, mtext=self._language)
         context.restore()
 
 

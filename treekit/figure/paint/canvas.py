@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from matplotlib.transforms import Affine2D
 from PIL import Image
 from png import Writer  # type: ignore[import-untyped]
 
+from treekit.figure.fonts import fallbacks
 from treekit.figure.limits import check_size
 from treekit.figure.paint import artists
 from treekit.figure.scene import Scene
@@ -30,6 +32,7 @@ def axes_size(axes: Axes) -> tuple[float, float]:
 
 def paint_axes(scene: Scene, view: View, axes: Axes) -> None:
     """Paint a scene as large as fits an Axes, with artists that the user can change."""
+    _check_fonts(scene)
     width, height = axes_size(axes)
     scale = min(width / scene.width, height / scene.height, _MOST_ENLARGED * scene.scale)
     spare = ((width / scale - scene.width) / 2, (height / scale - scene.height) / 2)
@@ -60,7 +63,14 @@ def new_axes(scene: Scene, view: View) -> Axes:
     return pyplot.figure(**_figure_options(scene, view)).add_axes((0, 0, 1, 1))
 
 
+def _check_fonts(scene: Scene) -> None:
+    """Refuse text that would show as boxes, before anything is painted."""
+    for text in chain(scene.texts, *(callout.lines for callout in scene.callouts)):
+        fallbacks(text.text)
+
+
 def _figure_options(scene: Scene, view: View) -> dict[str, Any]:
+    _check_fonts(scene)
     if view.options.page is None:
         check_size(len(view.links.shown), "matplotlib")
     size = (scene.width * scene.scale / 72, scene.height * scene.scale / 72)

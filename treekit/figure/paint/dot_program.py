@@ -10,7 +10,7 @@ from pathlib import Path
 import graphviz
 
 from treekit.errors import TreekitError
-from treekit.figure.fonts import CJK, cjk_font_path, portable_ruler
+from treekit.figure.fonts import CJK, cjk_font_path, fallbacks, portable_ruler
 from treekit.figure.layout.blocks import Block
 from treekit.figure.layout.fitting import Room, fold_to_fit, may_fit_whole
 from treekit.figure.layout.frame import MARGIN
@@ -34,6 +34,8 @@ def render(graph: Graph, kind: str, script: str, dpi: float | None, scale: float
     """Return a graph as "svg", "png" or "pdf", enlarged by a factor."""
     check_size(len(graph.body) // 2, "Graphviz's dot")  # Each node has its edge.
     source, arguments = graph.source, [f"-T{kind}", "-Gmargin=0"]
+    for label in re.split('[<>"]', source) if kind != "svg" else ():
+        fallbacks(label, in_colour=True)
     if kind == "png" or scale != 1:
         width, height = (side * scale for side in _size(source, script))
         arguments += [f"-Gsize={width / 72},{height / 72}!"] * (scale != 1)

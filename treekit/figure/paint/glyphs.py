@@ -15,7 +15,7 @@ def outline(text: str, bold: bool, script: str, font_file: str | None = None) ->
     from matplotlib.path import Path
     from matplotlib.textpath import text_to_path
 
-    font = font_properties(1, bold)
+    font = font_properties(1, bold, "" if font_file else text)
     font.set_file(font_file)
     points, codes = text_to_path.get_text_path(font, text, language=LANGUAGE_TAGS[script])
     points = np.reshape(points, (-1, 2)) * (1, -1) / text_to_path.FONT_SCALE
