@@ -7,6 +7,7 @@ from functools import cached_property, reduce
 from treekit.figure.view.links import Links
 from treekit.figure.view.numbers import grouped
 from treekit.figure.view.wording import Words, visible
+from treekit.model.intervals import Cut
 from treekit.model.reach import Reach, reaches
 from treekit.model.shown import Known, shown_cuts
 from treekit.model.tree import Tree
@@ -23,13 +24,17 @@ class BranchWriter:
     """Writes the answer that leads along each branch."""
 
     def __init__(self, tree: Tree, links: Links, known: Mapping[int, Known]) -> None:
-        self._tree, self._links = tree, links
-        self.cuts = shown_cuts(tree, known)
+        self._tree, self._links, self._known = tree, links, known
         self.whole = {
             feature: values.ends_if_few
             for feature, values in known.items()
             if values.whole and _suit_whole_numbers(list(self.cuts.get(feature, ())))
         }
+
+    @cached_property
+    def cuts(self) -> dict[int, dict[float, Cut]]:
+        """For each feature, the cut to show for each bound."""
+        return shown_cuts(self._tree, self._known)
 
     @cached_property
     def texts(self) -> dict[int, dict[float, Shown]]:

@@ -95,14 +95,18 @@ class View:
             at for at in tree.used_features if tree.features[at].gaps or self.missing_counts.get(at)
         }
         if not self.evidence:  # Nothing else can tell which of the filled-in numbers had gaps.
-            gaps |= {at for at in self.branches.cuts if tree.features[at].imputed is not None}
+            filled = {at for at in tree.used_features if tree.features[at].imputed is not None}
+            gaps |= filled and filled & self._numeric_features()
         return gaps | {at for at, value in self.sample.items() if is_missing(value)}
+
+    def _numeric_features(self) -> set[int]:
+        return set(self.tree.feature[self.tree.kind == Kind.NUMERIC].tolist())
 
     def _known(self) -> dict[int, Known]:
         known: dict[int, Known] = {}
         if not (self.evidence or self.sample):
             return known
-        for feature in set(self.tree.feature[self.tree.kind == Kind.NUMERIC].tolist()):
+        for feature in self._numeric_features():
             value = self.sample.get(feature)
             number = as_number(str(value) if isinstance(value, np.float32) else value)
             highlighted = [float(number)] if number is not None and abs(number) < 1e308 else []
@@ -117,7 +121,7 @@ class View:
         tree = self.tree
         known = {
             feature: Known.of(evidence.numbers(feature), ())._replace(plenty=False, shortens=False)
-            for feature in self.branches.cuts
+            for feature in self._numeric_features()
         }
         self.branches = BranchWriter(tree, self.links, known)
         self.gaps |= set(filter(evidence.missing_count, tree.used_features))
