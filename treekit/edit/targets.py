@@ -11,6 +11,7 @@ from treekit.edit.headings import Headings
 from treekit.errors import TreekitError, listing, show
 from treekit.model.forest import Model, trees_of
 from treekit.model.parts import Output
+from treekit.model.shares import widened
 from treekit.model.tree import Tree
 from treekit.model.values import Label, as_label, is_missing
 from treekit.tables.memory import Table, as_array
@@ -77,11 +78,7 @@ def with_new_classes(tree: Tree, target: Target) -> Tree:
     """Return the tree with the target's further classes, none of which it ever answers."""
     if not any(target.new_classes):
         return tree
-    shares = None
-    if tree.shares.size:
-        more = max(len(output.classes or ()) for output in target.outputs) - tree.shares.shape[2]
-        shares = np.pad(tree.shares, [(0, 0), (0, 0), (0, more)])
-        shares[~tree.has("shares")] = np.nan
+    shares = widened(tree.shares, target.outputs) if tree.shares.size else None
     return replace(tree, outputs=target.outputs, shares=shares)  # type: ignore[arg-type]
 
 
