@@ -29,7 +29,7 @@ def quoted(value: Any) -> str:
     ('"true"', '"a&lt;b"')
     """
     text = str(value).lower() if isinstance(value, bool) else str(value)
-    return f'"{text.translate(_REFERENCES)}"'
+    return f'"{text if text.isalnum() else text.translate(_REFERENCES)}"'
 
 
 def simple(field: str, operator: str, value: str | None = None) -> str:

@@ -27,7 +27,7 @@ _TRUTHS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.
 #: Each version of PMML has its own. Under another name, it leaves the tags as they are written.
 _DEFAULT_NAMESPACE = re.compile(r"\A((?s:.){0,5000}?<PMML\s(?:[^<>]{0,2000}?\s)?)xmlns(?==)")
 #: It is half the text of a deep tree, and the parser would keep every piece.
-_INDENT = re.compile(r"\n[ \t]++(?=<[A-Z]|</Node)")
+_INDENT = re.compile(r"\n[ \t]*+(?=<[A-Z]|</Node)")
 #: To Python, but not to PMML's scorers, a no-break space is a blank.
 _ARRAY_ENTRY = re.compile(r'"((?:\\"|[^"])*+)"|([\S\x85\xa0\u2007\u202f]+)')
 
@@ -35,13 +35,13 @@ _ARRAY_ENTRY = re.compile(r'"((?:\\"|[^"])*+)"|([\S\x85\xa0\u2007\u202f]+)')
 def parse(text: str) -> tuple[Element, Element]:
     """Return a document's root and its `TreeModel`, with PMML's namespace left out of the tags."""
     refuse_entities(text, "PMML")
-    text = _DEFAULT_NAMESPACE.sub(r"\1plain", _INDENT.sub("\n", text.lstrip()), count=1)
+    dense = _INDENT.sub("", text := text.lstrip())
+    if found := _DEFAULT_NAMESPACE.match(dense):
+        dense = dense[: found.end(1)] + "plain" + dense[found.end() :]
     try:
-        root = ElementTree.fromstring(text)
-    except (ElementTree.ParseError, ValueError) as error:
-        raise TreekitError(
-            f"the PMML is not well-formed XML ({error}). Repair it there, or export it again."
-        ) from None
+        root = _parsed(dense)
+    except TreekitError:
+        root = _parsed(text)  # Only this has the lines that the message is to name.
     for element in root.iter() if root.tag.startswith("{") else ():
         element.tag = local_name(element)
     if root.tag != "PMML":
@@ -53,6 +53,15 @@ def parse(text: str) -> tuple[Element, Element]:
             "single TreeModel is read. Export one tree, or load the library's own model file."
         )
     return root, models[0]
+
+
+def _parsed(text: str) -> Element:
+    try:
+        return ElementTree.fromstring(text)
+    except (ElementTree.ParseError, ValueError) as error:
+        raise TreekitError(
+            f"the PMML is not well-formed XML ({error}). Repair it there, or export it again."
+        ) from None
 
 
 def local_name(element: Element) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from treekit.errors import TreekitError, located, show
+from treekit.errors import TreekitError, show
 from treekit.formats.pmml.document import (
     attribute,
     check_nesting,
@@ -54,8 +54,10 @@ class Fields:
     def __getitem__(self, name: str) -> Field:
         if name not in self._known:
             self._terms = self._deepest = 0
-            with located(f"the field {show(name)}"):
+            try:
                 self._named(name, {}, 0)
+            except TreekitError as error:  # Wording the place takes as long as reading an input.
+                raise TreekitError(f"the field {show(name)}: {error}") from None
         return self._known[name][0]
 
     def _named(self, name: str, scope: Mapping[str, Field], depth: int) -> Field:

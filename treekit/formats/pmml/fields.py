@@ -44,12 +44,11 @@ def input_field(source: Input) -> Field:
     """Return an input as a field."""
     spelled("0", source.type)  # Refuses dates.
     breaks: set[Cut] = set()
-    own = Field(
-        source, source.type, source.rounded, is_plain=True, is_single=source.type == "float"
-    )
-    if source.type in NUMERIC_TYPES:
-        breaks = crossings(own, source.edges)
-    return own._replace(compute=source.prepared, breaks=frozenset(breaks), is_plain=source.is_plain)
+    is_plain, is_single = source.is_plain, source.type == "float"
+    if source.type in NUMERIC_TYPES and not is_plain:
+        raw = Field(source, source.type, source.rounded, is_plain=True, is_single=is_single)
+        breaks = crossings(raw, source.edges)
+    return Field(source, source.type, source.prepared, frozenset(breaks), (), is_plain, is_single)
 
 
 def constant_field(text: str | None, data_type: str) -> Field:

@@ -1,7 +1,7 @@
 """A shortcut for what most splits are: one comparison of a number, and its opposite."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from math import isfinite
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
@@ -15,23 +15,26 @@ from treekit.model.surrogates import NO_ANSWER, STAY, Surrogate
 
 _OPPOSITES = {"lessThan": "greaterOrEqual", "lessOrEqual": "greaterThan"}
 _OPPOSITES |= {high: low for low, high in _OPPOSITES.items()}
+#: Each one's opposite, whether its cut is closed, and whether it holds below that.
+_OPERATORS = {own: (other, CLOSED[own], own[0] == "l") for own, other in _OPPOSITES.items()}
 
 _SURROGATE = {"booleanOperator": "surrogate"}
 _NUMERIC = Kind.NUMERIC  # Looking a member up is slow.
-_MISSING, _ABOVE = Branch(missing=True), (Branch(TOP), Branch(TOP, missing=True))
+_MISSING, _ABOVE = Branch(missing=True), Branch(TOP)
+_new = tuple.__new__  # It makes a named tuple in half the time.
 
 
-#: Its feature and cut, and whether it holds for the numbers below that.
-_Comparison: TypeAlias = tuple[int, Cut, bool]
+#: Its feature, its branches for true and for false, and whether another is its opposite.
+_Comparison: TypeAlias = tuple[int, tuple[Branch, ...], bool]
 
 
 class Halves:
     """Recognises plain comparisons, without working their predicates out."""
 
     def __init__(self, predicates: Predicates) -> None:
-        #: For each field that is an input as it stands: its feature, and if it holds float32.
-        self._features: dict[str, tuple[int, bool]] = {
-            name: (source.position, field.type == "float")
+        #: For each field that is an input as it stands: its feature, and how to read a cut.
+        self._features: dict[str, tuple[int, Callable[[str], float]]] = {
+            name: (source.position, nearest_single if field.type == "float" else float)
             for name, field in predicates.fields.items()
             if (source := field.source)
             and source.is_numeric
@@ -49,12 +52,12 @@ class Halves:
         otherwise = if_none if if_unknown is None else if_unknown
         if len(predicates) == 2 and first.tag == "CompoundPredicate" and not at:
             return self._with_surrogates(first, predicates[1], otherwise)
-        if not (found := self._comparison(first)):
+        if not (found := self._comparison(first, second)):
             return None
-        feature, cut, is_low = found
+        feature, branches, is_mirrored = found
         other: Outcome = at + 1
         gap: Outcome = otherwise
-        if len(predicates) != 2 or not _are_opposite(first, predicates[1]):
+        if len(predicates) != 2 or not is_mirrored:
             if second is None:
                 other = if_none
             elif second.tag != "True":
@@ -64,11 +67,12 @@ class Halves:
             gap = other if if_unknown is None else if_unknown
         if other == NO_ANSWER or gap not in (at, other, STAY, NO_ANSWER):
             return None
-        if_true, if_false = _branches(cut, is_low, gap == at, gap == other)
-        ways: list[tuple[Branch, Outcome]] = [(if_true, at), (if_false, other)]
-        if gap != STAY or other == STAY:
-            return Fork(feature, _NUMERIC, ways)
-        return Fork(feature, _NUMERIC, ways, (Surrogate(feature, _NUMERIC, (_MISSING,), (STAY,)),))
+        further: tuple[Surrogate, ...] = ()
+        if gap in (at, other):
+            branches = _with_gaps(branches, gap == other)
+        elif gap == STAY:
+            further = (Surrogate(feature, _NUMERIC, (_MISSING,), (STAY,)),)
+        return _new(Fork, (feature, _NUMERIC, [(branches[0], at), (branches[1], other)], further))
 
     def _with_surrogates(self, first: Element, second: Element, gap: int) -> Fork | None:
         """Return the split for two lists of opposite comparisons, as rpart has them."""
@@ -77,49 +81,44 @@ class Halves:
         parts = first[:]
         if (final := (first[-1].tag, second[-1].tag)) in (("True", "False"), ("False", "True")):
             gap, parts = final.index("True"), parts[:-1]
-        found = [each for each in map(self._comparison, parts) if each]
-        if not len({each[0] for each in found}) == len(parts) > 1:
+        asked = {
+            found[0]: _new(Surrogate, (found[0], _NUMERIC, found[1], (0, 1)))
+            for found in map(self._comparison, parts, second[:])
+            if found and found[2]
+        }
+        if not len(asked) == len(parts) > 1:
             return None
-        if not all(map(_are_opposite, parts, second)):
-            return None
-        own, *between = (
-            Surrogate(feature, _NUMERIC, _branches(cut, is_low), (0, 1))
-            for feature, cut, is_low in found[:-1]
-        )
-        feature, cut, is_low = found[-1]
-        branches = _branches(cut, is_low, gap == 0, gap == 1) + (_MISSING,) * (gap < 0)
+        own, *between, (feature, _, branches, _) = asked.values()
+        branches = (*branches, _MISSING) if gap < 0 else _with_gaps(branches, gap)
         last = Surrogate(feature, _NUMERIC, branches, (0, 1, gap)[: len(branches)])
         ways: list[tuple[Branch, Outcome]] = [(own.branches[0], 0), (own.branches[1], 1)]
         return Fork(own.feature, _NUMERIC, ways, (*between, last))
 
-    def _comparison(self, element: Element) -> _Comparison | None:
+    def _comparison(self, element: Element, other: Element | None) -> _Comparison | None:
         given = element.attrib
         try:
-            (feature, is_single), operator = self._features[given["field"]], given["operator"]
-            number = (nearest_single if is_single else float)(given["value"])
-            closed = CLOSED[operator]
+            feature, read = self._features[name := given["field"]]
+            opposite, closed, is_low = _OPERATORS[given["operator"]]
+            number = read(text := given["value"])
         except (KeyError, ValueError):
             return None
-        if element.tag != "SimplePredicate" or not math.isfinite(number):
+        if element.tag != "SimplePredicate" or not isfinite(number):
             return None
-        return feature, Cut(number, closed), operator[0] == "l"
+        below = _new(Branch, (_new(Cut, (number, closed)), (), False, False, None, ()))
+        is_mirrored = (
+            other is not None
+            and other.attrib == {"field": name, "operator": opposite, "value": text}
+            and other.tag == "SimplePredicate"
+        )
+        return feature, (below, _ABOVE) if is_low else (_ABOVE, below), is_mirrored
 
     def _is_elsewhere(self, element: Element, feature: int) -> bool:
         """Tell whether a predicate asks about another input as it stands."""
-        own, _ = self._features.get(element.get("field", ""), (feature, False))
+        own, _ = self._features.get(element.get("field", ""), (feature, None))
         return element.tag == "SimplePredicate" and own != feature
 
 
-def _are_opposite(comparison: Element, other: Element) -> bool:
-    given = comparison.attrib
-    opposite = given | {"operator": _OPPOSITES[given["operator"]]}
-    return other.attrib == opposite and other.tag == "SimplePredicate"
-
-
-def _branches(
-    cut: Cut, is_low: bool, if_true: bool = False, if_false: bool = False
-) -> tuple[Branch, ...]:
-    """Return the branches for true and for false, given whether each takes missing values."""
-    if is_low:
-        return Branch(cut, (), if_true), _ABOVE[if_false]
-    return _ABOVE[if_true], Branch(cut, (), if_false)
+def _with_gaps(pair: tuple[Branch, ...], position: int) -> tuple[Branch, ...]:
+    """Let one of two branches take missing values."""
+    taking = Branch(pair[position].upper, (), True)
+    return (pair[0], taking) if position else (taking, pair[1])

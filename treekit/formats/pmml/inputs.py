@@ -1,8 +1,8 @@
 """A model's input fields, and what the mining schema does to their values before any test."""
 
 import math
+from collections import defaultdict
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -18,6 +18,7 @@ from treekit.formats.pmml.document import (
 )
 from treekit.model.intervals import BOTTOM, TOP, Cut, Interval
 from treekit.model.values import is_missing
+from treekit.threads import cached_property
 
 #: Stands for every category that nothing in the document names.
 OTHER = object()
@@ -56,21 +57,28 @@ class Input:
         self.optype = mining.get("optype") or field.get("optype")
         #: Whether its splits are numeric. That depends on the predicates, which set it.
         self.is_numeric = False
-        self.valid = self._values(field, "valid")
+        values = self._values(field)
+        self.valid, self._gaps, self._invalid = (
+            values["valid"],
+            values["missing"],
+            values["invalid"],
+        )
         if self.type == "boolean":
             self.valid = self.valid or dict.fromkeys((False, True))
-        self._gaps, self._invalid = self._values(field, "missing"), self._values(field, "invalid")
         self._intervals = [read_interval(part) for part in field.findall("Interval")]
         self._read_treatments(mining)
 
-    def _values(self, field: Element, status: str) -> dict[Any, None]:
-        values: dict[Any, None] = {}
+    def _values(self, field: Element) -> dict[str, dict[Any, None]]:
+        """Return the listed values of each status."""
+        values: dict[str, dict[Any, None]] = defaultdict(dict)
         for element in field.findall("Value"):
-            if element.get("property", "valid") == status:
-                # A value that is not of the field's type, such as "NA", is refused in a sample.
-                with suppress(TreekitError):
-                    values[spelled(attribute(element, "value"), self.type)] = None
-        return {value: None for value in values if status == "valid" or not is_missing(value)}
+            status = element.get("property", "valid")
+            # A value that is not of the field's type, such as "NA", is refused in a sample.
+            with suppress(TreekitError):
+                value = spelled(attribute(element, "value"), self.type)
+                if status == "valid" or not is_missing(value):
+                    values[status][value] = None
+        return values
 
     def _read_treatments(self, mining: Element) -> None:
         self.fill, self._substitute = (

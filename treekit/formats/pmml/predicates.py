@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
+from itertools import chain
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -42,7 +43,7 @@ class Predicates:
     """Reads the predicates of one model. Made from all of them, it settles each input's kind."""
 
     def __init__(self, fields: Fields, elements: Sequence[Element]) -> None:
-        parts = [*elements, *(part for whole in filter(len, elements) for part in whole.iter())]
+        parts = [*elements, *chain.from_iterable(map(Element.iter, filter(len, elements)))]
         self.count = len(parts)
         asked = dict.fromkeys([(part.get("field"), part.get("operator")) for part in parts])
         #: The fields that the predicates name.

@@ -34,8 +34,8 @@ def read(text: str, options: ReadOptions) -> Tree:
     output, facts = read_scores(model, schema.target, outline)
     predicates = Predicates(Fields(root, model, schema), outline.predicates)
     scored = (~np.isnan(facts["answer"][:, 0])).tolist()
-    nodes = Unfolding(model, outline, predicates, scored).nodes()
-    branches, surrogates, *numbers = zip(*nodes, strict=True)
+    unfolding = Unfolding(model, outline, predicates, scored)
+    branches, surrogates, *numbers = zip(*unfolding.nodes(), strict=True)
     parent, kind, feature, origin, keeps = (packed(column, "q") for column in numbers)
     origin = np.maximum(origin, 0)
     # An element's counts are of all its copies together.
@@ -55,6 +55,7 @@ def read(text: str, options: ReadOptions) -> Tree:
         feature=feature,
         surrogates=list(surrogates) if any(surrogates) else None,  # type: ignore[arg-type]
         ids=_ids([element.get("id") for element in outline.elements], origin, claims),
+        sound_splits=unfolding.is_plain,
         **branch_columns(branches),
         **facts,
     )

@@ -57,4 +57,4 @@ class Schema:
 
 
 def _by_name(fields: list[Element]) -> dict[str, Element]:
-    return {attribute(field, "name"): field for field in fields}
+    return {field.get("name") or attribute(field, "name"): field for field in fields}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treekit.errors import TreekitError, located
-from treekit.formats.pmml.document import attribute, choice, number, spelled
+from treekit.formats.pmml.document import attribute, choice, grandchildren, number, spelled
 from treekit.formats.pmml.inputs import data_type
 from treekit.formats.pmml.outline import Outline
 from treekit.model.parts import NONE, Output
@@ -55,7 +55,7 @@ def _numbers(elements: Sequence[Element], key: str, name: Callable[[int], str]) 
         return np.full(len(texts), np.nan)
     with suppress(ValueError):
         numbers = np.fromiter(map(float, texts), np.float64, len(texts))
-        if not np.isinf(numbers).any():
+        if not np.count_nonzero(np.isinf(numbers)):
             return numbers
     for at, text in enumerate(texts):
         with located(name(at)):
@@ -73,11 +73,11 @@ def _classes(
     kind = "string" if target is None else data_type(target)
     classes: dict[Any, int] = {}
     position: dict[str | None, float] = {None: np.nan}
-    for text in dict.fromkeys([*listed, *texts]):
-        if text is not None:
-            with located("a class"):
+    with located("a class"):
+        for text in dict.fromkeys([*listed, *texts]):
+            if text is not None:
                 label = as_label(spelled(text, kind), "a class")
-            position[text] = classes.setdefault(label, len(classes))
+                position[text] = classes.setdefault(label, len(classes))
     if not classes:
         raise TreekitError("no node has a score. Export the model again.")
     return tuple(classes), position
@@ -90,9 +90,9 @@ def _shares(outline: Outline, places: Any, width: int, answers: Any, counts: Any
         _numbers(outline.entries, name, lambda at: outline.name(owners[at]))
         for name in ("recordCount", "probability")
     )
-    incomplete = np.bincount(owners, np.isnan(probabilities), len(answers)) > 0
+    incomplete = np.bincount(owners, np.isnan(probabilities))
     amounts = np.where(incomplete[owners], records, probabilities)
-    if not (amounts >= 0).all():
+    if np.count_nonzero(amounts >= 0) < len(amounts):
         faulty = outline.name(owners[np.argmin(amounts >= 0)])
         raise TreekitError(f"{faulty}: a ScoreDistribution needs a recordCount of 0 or more.")
     shares = np.zeros((len(answers), width))
@@ -111,7 +111,7 @@ def _shares(outline: Outline, places: Any, width: int, answers: Any, counts: Any
 
 
 def _sizes(counts: NDArray[np.float64]) -> dict[str, Any]:
-    known = counts[~np.isnan(counts)]
+    known = counts[counts == counts]
     # SkLearn2PMML adds up scikit-learn's class shares, and so counts 1 record in every leaf.
     least, most = known.min(initial=1), known.max(initial=1)
     if 1 - 1e-5 <= least <= most <= 1 + 1e-5:
@@ -126,7 +126,7 @@ def _finished(model: Element, scores: NDArray[np.float64]) -> NDArray[np.float64
     precision = model.get("mathContext") or model.get("x-mathContext")
     with np.errstate(over="ignore", invalid="ignore"):
         result: Any = scores.astype(np.float32 if precision == "float" else np.float64)
-        for target in model.findall("Targets/Target"):
+        for target in grandchildren(model, "Targets", "Target"):
             result = result.clip(
                 number(target.get("min", "-inf")), number(target.get("max", "inf"))
             )
@@ -134,6 +134,6 @@ def _finished(model: Element, scores: NDArray[np.float64]) -> NDArray[np.float64
             result = result + number(target.get("rescaleConstant", "0"))
             if "castInteger" in target.attrib:
                 result = _WHOLE[choice(target, "castInteger", *_WHOLE)](result)
-    if (np.isnan(result) > np.isnan(scores)).any():
+    if np.count_nonzero(np.isnan(result) > np.isnan(scores)):
         raise TreekitError("the Targets give no number. Correct them.")
     return result.astype(np.float64)

@@ -57,21 +57,28 @@ class Unfolding:
         self._defaults: dict[int, int] = {}
         self._choices: dict[int, Choice] = {}
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether all splits so far came from `Halves`, which makes only sound ones."""
+        return not self._choices
+
     def nodes(self) -> list[Node]:
         """Return the tree's nodes in preorder."""
         nodes: list[Node] = []
         children, counted = self._children, NOTHING if self._is_compact else ALL
-        pending: list[tuple[int, Branch, int, Any]] = [(NONE, Branch(), _ABOVE, _START)]
+        start = 0 if self._outline.predicates[0].tag == "True" else _START
+        pending: list[tuple[int, Branch, int, Any]] = [(NONE, Branch(), _ABOVE, start)]
         while pending:
             parent, branch, element, found = pending.pop()
             is_first = False
             # A choice that needs no question leads straight on.
-            while type(found) is Undecided or (type(found) is int and found >= 0):
-                if isinstance(found, Undecided):
-                    found = self._halved(element, found) or self._fork(element, found)
-                else:
+            while True:
+                if type(found) is int and found >= 0:
                     element, is_first = children[element][found], True
                     found = _START if children[element] else STAY
+                if type(found) is not Undecided:
+                    break
+                found = self._halved(element, found) or self._fork(element, found)
             if type(found) is int:
                 keeps = (
                     NOTHING if found == NO_ANSWER else ALL if is_first or not counted else ANSWER
@@ -91,11 +98,12 @@ class Unfolding:
 
     def _halved(self, element: int, state: Undecided) -> Fork | None:
         """Return the next split at once, if it is a plain comparison with two ways."""
-        children = self._children[element][state.rest : state.rest + 3]
-        if state.begun or not children:
+        begun, rest = state
+        if begun or not (children := self._children[element][rest : rest + 3]):
             return None
-        predicates = [self._outline.predicates[child] for child in children]
-        return self._halves.fork(predicates, state.rest, *self._fallbacks(element))
+        if_unknown, if_none = self._fallbacks(element)
+        predicates = [*map(self._outline.predicates.__getitem__, children)]
+        return self._halves.fork(predicates, rest, if_unknown, if_none)
 
     def _fork(self, element: int, state: Undecided) -> Fork | Outcome:
         """Return the next split among an element's children, or the outcome if it needs none."""
