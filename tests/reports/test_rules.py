@@ -1,7 +1,12 @@
 import csv
 import io
+import itertools
 import json
+import math
+import operator
 import pickle
+import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -203,3 +208,18 @@ def test_a_figure_says_whose_counts_and_averages_it_has():
 def test_a_chart_shows_the_category_that_is_asked_about():
     rows = {"town": [*"aabbccddeeff", "Zug"]}
     assert tk.draw({"town": {"Zug": 1, "<other>": 0}}, data=rows).to_svg().count(">Zug<") == 2
+
+
+@pytest.mark.parametrize("float32", [False, True])
+@pytest.mark.parametrize("cut", [2.45, 340.50000000000006, 0.1423499882221222, 1 / 3, -9.53674e-07])
+def test_an_explanation_is_true_of_the_numbers_that_it_shows(cut, float32):
+    holds = {"≤": operator.le, "<": operator.lt, "≥": operator.ge, ">": operator.gt}
+    near = [cut, float(f"{cut:.9g}"), float(f"{cut:.5g}"), float(np.float32(cut))]
+    near += [math.nextafter(number, end) for number in near for end in (-math.inf, math.inf)]
+    for low, high in (("<=", ">"), ("<", ">=")):
+        source = {"x": {f"{low} {cut}": "low", f"{high} {cut}": "high"}}
+        tree = replace(tk.load(source, feature_names=["x"]), float32=float32)
+        for value, kind in itertools.product(near, (np.float64, np.float32)):
+            said = str(tk.explain(tree, np.array([value], kind)))
+            number, sign, limit = re.search(r"x is (\S+) \((.) (\S+)\)", said).groups()
+            assert holds[sign](float(number), float(limit)), said

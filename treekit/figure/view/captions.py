@@ -105,12 +105,15 @@ def value_text(view: View, feature: int, value: object) -> str:
         )
     if not isinstance(value, float | np.float32):
         return visible(value)
-    number, cuts = float(str(value)), view.branches.cuts.get(feature)
+    number, cuts = float(str(value)), view.branches.cuts.get(feature, {})
+    # The few digits of a float32 may lie across a cut from the value that was compared.
+    if any((number <= bound) != (float(value) <= bound) for bound in cuts):
+        number = float(value)
     if cuts and len(grouped(number)) > _LONGEST_VALUE:
+        # Beside a value that the short cut would misplace, the exact one is shown.
+        edges = [*cuts, *(cut.number for cut in cuts.values())]
         for short in (rounded(number, digits) for digits in range(3, 17)):
-            if all(
-                min(short, number) > cut or max(short, number) < cut for cut, _ in cuts.values()
-            ):
+            if all(min(short, number) > edge or max(short, number) < edge for edge in edges):
                 return grouped(short)
     return grouped(number)
 
