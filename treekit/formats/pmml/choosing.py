@@ -115,9 +115,9 @@ class Choice(NamedTuple):
         """Return an input of the first child: if possible, one that tells it from the second."""
         begun = [predicate for predicate, _ in state.begun[:2]]
         first, second = [*begun, *self.predicates[state.rest : state.rest + 2], False][:2]
-        sources = [test.source for test in tests_in(first)]
         if type(first) is not Compound or first.operator == "surrogate":
-            return sources[0]
+            return next(tests_in(first)).source
+        sources = [test.source for test in tests_in(first)]
         shared = {test.source for test in tests_in(second)}
         return next((source for source in sources if source in shared), sources[0])
 

@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element
 
-from treekit.errors import TreekitError, located, show
+from treekit.errors import TreekitError, show
 from treekit.formats.pmml.choosing import Allowance, Choice, Outcome, Undecided
 from treekit.formats.pmml.document import choice
 from treekit.formats.pmml.halves import Halves
@@ -121,8 +121,10 @@ class Unfolding:
     def _choice(self, element: int) -> Choice:
         predicates = []
         for child in self._children[element]:
-            with located(self._outline.name(child)):
+            try:
                 predicates.append(self._predicates.read(self._outline.predicates[child]))
+            except TreekitError as error:  # Wording the place takes as long as reading a test.
+                raise TreekitError(f"{self._outline.name(child)}: {error}") from None
         return Choice(predicates, *self._fallbacks(element), self._allowance)
 
     def _fallbacks(self, element: int) -> tuple[int | None, int]:
