@@ -162,7 +162,7 @@ def _fallback(character: str, in_colour: bool) -> tuple[Fallback, ...]:
 
 def fallbacks(text: str, *, in_colour: bool = False) -> list[tuple[Fallback, ...]]:
     """Return the regular and bold faces that a text needs beyond the usual fonts, or refuse it."""
-    found = {}
+    found: dict[tuple[Fallback, ...], None] = {}
     for character in dict.fromkeys(_UNUSUAL.findall(text)):
         try:
             found[_fallback(character, in_colour)] = None
