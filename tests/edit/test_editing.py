@@ -84,7 +84,7 @@ def test_simplify_keeps_an_estimators_answers_and_rows(estimator):
             },
             {"b": {0: {"a": {"<= 1": "x", "(1, 2]": "y", "> 2": "z"}}}},
         ),
-        ({"a": {1: {"a": {"1": "x", 2: "never"}}, 3: "y"}}, {"a": {(1, "1"): "x", 3: "y"}}),
+        ({"a": {1: {"a": {1: "x", 2: "never"}}, 3: "y"}}, {"a": {1: "x", 3: "y"}}),
     ],
 )
 def test_simplify_does_each_of_its_jobs(source, expected):
@@ -171,3 +171,15 @@ def test_a_cut_moves_as_far_as_the_rows_at_its_own_split_allow():
     rows = {"y": [0, 0, 1, 1, 1, 1], "x": [0.5, 4.5, 1.23, 1.24, 2.34, 2.35]}
     rounded = tk.round_thresholds({"y": {0: {"x": ranges}, 1: "e"}}, rows)
     assert rounded.root.children[0].conditions == ["<= 1", "(1, 2]", "(2, 3]", "> 3"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"c": {"1.0": "a", "true": "a", "<other>": "b"}},
+        {"c": {1: {"c": {"1": "a", "<other>": "b"}}, 2: "b"}},
+    ],
+)
+def test_simplify_keeps_the_answers_of_categories_that_spell_one_number(source):
+    rows = {"c": [1, "1", "1.0", "true", 2]}
+    assert tk.predict(tk.simplify(source), rows).tolist() == tk.predict(source, rows).tolist()

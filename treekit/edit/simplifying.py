@@ -22,6 +22,7 @@ from treekit.model.reach import Reach
 from treekit.model.surrogates import STAY, questions
 from treekit.model.totals import node_sizes
 from treekit.model.tree import Tree
+from treekit.walk.packed import feature_categories
 from treekit.walk.plain import check_walkable
 
 
@@ -53,8 +54,11 @@ def simplify(tree: Tree) -> Tree:
 
 def _simplified(tree: Tree) -> Tree:
     # A surrogate can send any value down any branch, and knows the branches by their places.
-    is_fixed = tree.has("surrogates").any()
-    parts = _joined(tree, is_fixed=bool(is_fixed))
+    # With both 1 and "1", which branch a value spells depends on what else a split lists.
+    is_fixed = bool(tree.has("surrogates").any()) or any(
+        matcher.has_lookalikes for matcher in tree.derived(feature_categories).values()
+    )
+    parts = _joined(tree, is_fixed=is_fixed)
     for part in reversed(parts):
         node, answers = part.nodes[0], {child.answer for child in part.children}
         if len(answers) == len(part.children) != 1:  # A leaf, or no two children agree.
