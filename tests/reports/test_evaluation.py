@@ -215,3 +215,18 @@ def test_a_tree_of_decisions_is_sent_to_rollback():
     for work in (tk.importances, lambda plan: tk.evaluate(plan, [[0]], [1])):
         with pytest.raises(tk.TreekitError, match="Use rollback"):
             work({"decision": "Go?", "options": {"yes": 1, "no": 0}})
+
+
+def test_a_lookup_table_of_classes_is_scored_but_not_counted_by_node():
+    tree = tk.load({"key": {key: f"class {key}" for key in range(11_000)}})
+    rows, target = {"key": [1, 2]}, ["class 1", "class 3"]
+    result = tk.evaluate(tree, rows, target)
+    assert result.score == 0.5
+    assert "class 3" in str(result)
+    for job in (
+        lambda: result.tree,
+        lambda: result.confusion,
+        lambda: tk.draw(tree, data=rows, target=target, page="a4").to_svg(),
+    ):
+        with pytest.raises(tk.TreekitError, match=r"11,000 classes.*limit of 100,000,000"):
+            job()

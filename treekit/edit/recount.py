@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from treekit.model.shares import check_room_for_shares
 from treekit.model.totals import subtree_sums
 from treekit.model.tree import Tree
 
@@ -20,6 +21,7 @@ class Counts(NamedTuple):
 
 def count_rows(tree: Tree, ends: NDArray[np.intp], actual: NDArray[np.float64]) -> Counts:
     """Count rows by the node where each ends and by its actual outcome."""
+    check_room_for_shares(tree, "counting rows")
     size, most = tree.node_count, max(len(output.classes or (0,)) for output in tree.outputs)
     own = [
         np.bincount(ends * most + column.astype(np.intp), minlength=size * most)

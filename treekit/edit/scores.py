@@ -3,6 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from treekit.errors import TreekitError
+from treekit.model.shares import MAX_SHARES
+
 Floats = NDArray[np.float64]
 
 
@@ -26,5 +29,10 @@ def r_squared(actual: Floats, answers: Floats) -> float:
 
 def confusion(actual: Floats, answers: Floats, classes: int) -> NDArray[np.intp]:
     """Count one output's rows by actual class (down) and answer (across)."""
+    if classes**2 > MAX_SHARES:
+        raise TreekitError(
+            f"a confusion table of {classes:,} classes has more than the limit of {MAX_SHARES:,} "
+            "cells. Print the evaluation, which gives each class one line."
+        )
     cells = (actual * classes + answers).astype(np.intp)
     return np.bincount(cells, minlength=classes**2).reshape(classes, classes)

@@ -24,6 +24,7 @@ from treekit.model.parts import (
     Split,
     feature_label,
 )
+from treekit.model.shares import widened
 from treekit.model.tree import Tree
 from treekit.model.values import as_label, distinct, plain, typed
 
@@ -170,9 +171,7 @@ class Builder:
         position |= {key: position[feature_label(key)] for key in used if key not in position}
         outputs, answer = encode_answers(self._answers, header.outputs if header else outputs)
         if "shares" in more:
-            added = max(len(output.classes or ()) for output in outputs) - more["shares"].shape[2]
-            more["shares"] = np.pad(more["shares"], ((0, 0), (0, 0), (0, added)))
-            more["shares"][np.isnan(more["shares"][:, 0, 0])] = np.nan
+            more["shares"] = widened(more["shares"], outputs)
         columns = {
             "kind": self._kinds,
             "feature": list(map(position.__getitem__, self._features)),

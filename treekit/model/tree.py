@@ -98,11 +98,11 @@ class Tree(Header):
                 own[name] = blank_column(name, size, outputs)
             else:
                 own[name] = as_column(name, own[name])
-                own[name].setflags(False)
+                own[name].setflags(write=False)
         if np.count_nonzero(counted := self.has("shares")):
             unanswered = np.isnan(self.answer) & counted[:, None]
             own["answer"] = np.where(unanswered, self.shares.argmax(axis=2), self.answer)
-            self.answer.setflags(False)
+            self.answer.setflags(write=False)
         else:
             own["shares"] = blank_column("shares", size, outputs)
         if links:

@@ -14,6 +14,7 @@ from treekit.model.columns import as_column, in_preorder, packed
 from treekit.model.header import Header
 from treekit.model.intervals import Cut
 from treekit.model.parts import NONE, Kind
+from treekit.model.shares import MAX_SHARES
 from treekit.model.values import as_category, typed
 
 _KINDS = {None: Kind.LEAF.value} | {kind.name.lower(): kind.value for kind in Kind}
@@ -30,7 +31,6 @@ _PLAIN_COLUMNS = (
     "impurity",
 )
 _FAULTY = object()
-_MOST_PADDED_SHARES = 10**8
 
 
 class Field(NamedTuple):
@@ -189,7 +189,7 @@ def _padded(header: Header, nodes: Any, counts: Any, flat: Any, ids: Any) -> Any
         )
     if len(flat) == len(ids) * len(sizes) * most:
         return flat.reshape(len(ids), len(sizes), most)
-    if len(ids) * len(sizes) * most > max(_MOST_PADDED_SHARES, 10 * len(flat)):
+    if len(ids) * len(sizes) * most > max(MAX_SHARES, 10 * len(flat)):
         raise TreekitError(
             "few of many nodes have shares, for many classes. Give shares to all or none."
         )
