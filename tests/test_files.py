@@ -20,8 +20,10 @@ def test_an_encoding_can_be_named(tmp_path):
     path = tmp_path / "tree.txt"
     path.write_bytes("{'é': {0: 'ü'}}".encode("mac-roman"))
     assert tk.load(path, encoding="mac-roman").classes == ("ü",)
-    with pytest.raises(tk.TreekitError, match="not readable as text"):
+    with pytest.raises(tk.TreekitError, match="not utf-8 text, at the byte 0x8e after"):
         tk.load(path, encoding="utf-8")
+    with pytest.raises(tk.TreekitError, match="unknown encoding: roman"):
+        tk.load(path, encoding="roman")
 
 
 def test_an_encoding_may_show_late():
@@ -30,20 +32,33 @@ def test_an_encoding_may_show_late():
 
 
 @pytest.mark.parametrize(
-    ("declared", "saved"), [("ISO-8859-2",) * 2, ("GBK",) * 2, ("UTF-16", "utf-8")]
+    ("declared", "saved"), [("GBK", "gbk"), ("GBK", "utf-8"), ("UTF-16", "utf-8")]
 )
-def test_xml_may_declare_its_encoding(declared, saved):
-    tree = tk.load({"a": {0: "是" if saved == "GBK" else "š", 1: "no"}})
+def test_xml_is_read_as_it_was_saved_whatever_it_declares(declared, saved):
+    tree = tk.load({"a": {0: "是", 1: "no"}})
     assert tk.loads(tk.dumps(tree, "graphml").replace("utf-8", declared).encode(saved)) == tree
 
 
 @pytest.mark.parametrize(
     ("answers", "encoding"),
-    [(("是", "否"), "gbk"), (("男", "女"), "gbk"), (("18–25", "Don’t know"), "cp1252")],
+    [(("是", "否"), "gbk"), (("男", "女"), "gbk"), (("はい", "いいえ"), "cp932")],
 )
 def test_a_few_short_words_tell_the_encoding(answers, encoding):
     tree = {"x": dict(enumerate(answers))}
     assert tk.loads(repr(tree).encode(encoding)) == tk.load(tree)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "{'x': {0: '18–25', 1: 'Don’t know'}}".encode("cp1252"),
+        "{'Größe': {0: 'Käufer'}}".encode("cp1252"),
+        "{'性别': {0: '男', 1: '女'}}".encode().replace(b"1: ", b"1:\xa0"),
+    ],
+)
+def test_other_bytes_are_refused_rather_than_garbled(content):
+    with pytest.raises(tk.TreekitError, match="name its encoding"):
+        tk.loads(content)
 
 
 def test_ascii_is_never_taken_for_an_escape_encoding():

@@ -7,23 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from treekit.errors import TreekitError
+from treekit.errors import TreekitError, show
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 30
-#: Common Chinese words score about 2% higher as Korean, and Korean words over 3%.
-_FAVOURED = {"Chinese": 103, "Japanese": 100, "Korean": 100}
-#: A few Chinese or Korean words would be taken for these.
-_OBSOLETE = frozenset({"EUC-JP", "ISO-8859-5"})
-#: Python's codecs of these names lack some of the characters that Windows saves.
-_CODECS = {
-    "GBK": "gb18030",
-    "Big5": "cp950",
-    "Shift_JIS": "cp932",
-    "EUC-KR": "cp949",
-    "windows-874": "cp874",
-}
+#: With a Korean, Cyrillic or Western code page among them, words such as 是 and 否 are misread.
+_RECOGNISED = frozenset({"UTF-8", "UTF-8-SIG", "UTF-16LE", "UTF-16BE", "GBK", "Big5", "Shift_JIS"})
 
 
 def open_file(path: FilePath) -> BinaryIO:
@@ -59,27 +49,33 @@ def _check_size(size: int) -> None:
 
 
 def encoding_of(data: bytes) -> str:
-    """Return the encoding that turbohtml finds, by the method of Firefox."""
-    if data.isascii():  # It would say windows-1252, though UTF-8 may follow this start of a file.
-        return "utf-8"
-    from turbohtml.detect import Detection, detect_all
+    """Return the encoding that turbohtml finds, by the method of Firefox, or else UTF-8."""
+    from turbohtml.detect import Detection, detect
 
-    # It underrates words of one character, such as 男 and 是, which fill many tables.
-    best = max(
-        detect_all(data, Detection(excluded=_OBSOLETE)),
-        key=lambda found: found.confidence * _FAVOURED.get(found.language or "", 1),
-    )
-    return _CODECS.get(best.encoding or "", best.encoding or "utf-8")
+    # Not its `codec`, which replaces faulty bytes and cannot read a stream.
+    return detect(data, Detection(allowed=_RECOGNISED, threshold=0.01)).encoding or "utf-8"
+
+
+@contextmanager
+def decoding(encoding: str) -> Iterator[None]:
+    """Put a failure to decode into words."""
+    advice = "Save it as UTF-8, or name its encoding, such as cp1252 or gb18030."
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(encoding, "ignore")[-20:]
+        raise TreekitError(
+            f"is not {encoding} text, at the byte {error.object[error.start]:#04x} after "
+            f"{show(before)}. {advice}"
+        ) from error
+    except (UnicodeError, LookupError) as error:
+        raise TreekitError(f"is not readable as text ({error}). {advice}") from error
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """Turn bytes into text."""
-    try:
-        return data.decode(encoding or encoding_of(data))
-    except (UnicodeError, LookupError) as error:
-        raise TreekitError(
-            f"is not readable as text ({error}). Save it as UTF-8, or name its encoding."
-        ) from error
+    with decoding(encoding := encoding or encoding_of(data)):
+        return data.decode(encoding)
 
 
 @contextmanager

@@ -81,8 +81,7 @@ def test_an_encoding_may_show_late(answers, head, row):
     [
         ("性别,是否购买", "gbk"),
         ("性別,是否購買", "big5"),
-        ("성별,구매 여부", "cp949"),
-        ("Größe,Käufer", "cp1252"),
+        ("性別,購入したか", "cp932"),
     ],
 )
 def test_a_header_alone_may_tell_the_encoding(tmp_path, names, encoding):
@@ -99,6 +98,18 @@ def test_a_long_table_is_not_judged_by_half_a_character(answers, shift):
     area = "华东地区" * 500
     content = ("area" + " " * shift + "\n" + f"{area}\n" * 800).encode()
     assert answers(content, {"area": {area: "east"}}) == ["east"] * 800
+
+
+def test_a_header_in_another_encoding_loses_no_letters(saved):
+    path = saved("Größe,Käufer\n1,yes\n2,no\n".encode("cp1252"))
+    with pytest.raises(tk.TreekitError, match=r"0xf6 after 'Gr'.*name its encoding"):
+        tk.grow(path, -1)
+    assert tk.grow(path, -1, encoding="cp1252").feature_names == ("Größe",)
+
+
+def test_utf8_may_follow_megabytes_of_ascii(answers):
+    content = "area\n" + f"{'north' * 1000}\n" * 1000 + "华东地区\n"
+    assert answers(content, {"area": {"north" * 1000: "north", "华东地区": "east"}})[-1] == "east"
 
 
 def test_an_encoding_that_shows_too_late_is_asked_for(answers):

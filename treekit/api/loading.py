@@ -16,8 +16,6 @@ from treekit.model.tree import Tree
 
 _NAMING = {"feature_names", "class_names"}
 _FENCED = re.compile(r"\s*+```\w*\n(.*)\n```\s*", re.DOTALL)
-#: UTF-8 and UTF-16 show in the bytes, and are often declared wrongly.
-_XML_ENCODING = re.compile(rb"""(?i)<\?xml [^>]{0,99}encoding=["'](?!utf)([\w.-]+)""")
 
 
 class SourceOptions(TypedDict, total=False):
@@ -114,8 +112,7 @@ def read_content(content: str | bytes, format: str | None, reading: ReadOptions)
     if isinstance(content, bytes):
         if binary := registry.for_content(content, format):
             return binary.read_bytes(content, reading)
-        declared = _XML_ENCODING.match(content)
-        content = decode(content, reading.encoding or (declared and declared[1].decode()))
+        content = decode(content, reading.encoding)
     if not isinstance(content, str):
         raise TreekitError(f"{show(content)} is not text. Use load for objects and paths.")
     text = str(content).removeprefix("\ufeff")

@@ -11,7 +11,7 @@ from typing import BinaryIO
 import pyarrow as pa
 
 from treekit.errors import TreekitError
-from treekit.files import FilePath, decode, encoding_of, open_file, read_bytes
+from treekit.files import FilePath, decode, decoding, encoding_of, open_file, read_bytes
 from treekit.tables import records
 from treekit.tables.arrow import FileTable, cell_text, text_cells
 from treekit.tables.delimited import read_delimited
@@ -19,7 +19,7 @@ from treekit.tables.headers import ROWS_SEARCHED, Clues, best_reading, filled, f
 from treekit.tables.names import loose
 
 _BYTES_FOR_ENCODING = 1 << 22
-_BYTES_FOR_LAYOUT = 1 << 20
+_CHARACTERS_FOR_LAYOUT = 1 << 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF = re.compile(r"(?i)(?:\s|%[^\r\n]*+)*+@relation\b")
 #: A declaration and the comment after it, which the library takes for part of the type.
@@ -61,16 +61,15 @@ def read_parts(
                 encoding = encoding or encoding_of(
                     stream.read(_BYTES_FOR_ENCODING) + stream.readline()
                 )
-                yield from _text_file(path, encoding, clues)
+                with decoding(encoding):
+                    yield from _text_file(path, encoding, clues)
         except (pa.ArrowException, UnicodeError, LookupError, OSError) as error:
-            raise TreekitError(
-                f"the table cannot be read ({error}). Check the file, or name its encoding."
-            ) from error
+            raise TreekitError(f"the table cannot be read ({error}). Save it again.") from error
 
 
 def _text_file(path: str, encoding: str, clues: Clues) -> Iterator[FileTable]:
-    with open(path, "rb") as stream:
-        head = stream.read(_BYTES_FOR_LAYOUT).decode(encoding, "ignore").removeprefix("\ufeff")
+    with open(path, encoding=encoding, newline="") as text:
+        head = text.read(_CHARACTERS_FOR_LAYOUT).removeprefix("\ufeff")
     if opening := _JSON.match(head):
         yield from (records.read_list if opening[1] else records.read_lines)(path, encoding)
     elif _ARFF.match(head):
