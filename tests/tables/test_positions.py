@@ -29,6 +29,17 @@ def test_a_saved_index_has_no_position(saved, tree, text):
     assert tk.classify(tree, frame.iloc[0]) == tk.classify(tree, frame) == "b"
 
 
+@pytest.mark.parametrize("tree", [MODEL, CART])
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_column_numbers_are_not_taken_for_a_sample(saved, tree, width):
+    with pytest.raises(tk.TreekitError, match="could be column numbers or values"):
+        tk.predict(tree, saved(pd.DataFrame([[1] * width]).to_csv(index=False)))
+
+
+def test_a_first_sample_that_counts_is_one_if_the_columns_are_named(saved):
+    assert tk.predict(CART, saved("0,1\n1,0\n"), columns=["x0", "x1"]).tolist() == ["a", "b"]
+
+
 def test_an_index_does_not_make_up_for_a_lacking_column(saved):
     for content in (",u\n0,1\n1,0", pd.DataFrame({"u": [1, 0, 1]}, [5, 1, 2]).to_parquet()):
         with pytest.raises(tk.TreekitError, match="1 values to a row"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from treekit.errors import TreekitError
+from treekit.errors import TreekitError, show
 from treekit.tables.names import loose
 
 ROWS_SEARCHED = 50
@@ -120,12 +120,14 @@ def _looks_like_header(first: Sequence[str], below: Rows) -> bool:
         if sum(bool(NUMBER_LIKE.fullmatch(cell)) for cell in column) > sum(map(_is_word, column)):
             return True
     cells, counting = [cell.strip() for cell in first], list(map(str, range(len(first))))
-    if len(first) > 2 and cells == ["", *counting[:-1]]:  # pandas, with its index.
+    is_indexed = cells == ["", *counting[:-1]]  # As pandas saves its index.
+    if is_indexed and len(first) > 2:
         return True
-    if len(first) > 2 and cells == counting:
+    if is_indexed or cells == counting:
         raise TreekitError(
-            "the first row could be column numbers or values. Start the table with a header of "
-            "names, such as x0, x1, or give them as columns."
+            f"the first row, {show(','.join(cells))}, could be column numbers or values. If it "
+            "is the header, write names there, such as x0,x1. If it is a sample, put such a "
+            "header above it, or give the names as columns."
         )
     return False
 
