@@ -8,15 +8,18 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
+#: The readers of a saved Pipeline and of a Parquet file's periods.
+_NEED_PANDAS = ("skops", "treekit.tables.spans")
+
 
 class _WithoutPandas(PathFinder):
-    """Arrow and scikit-learn import pandas if they find it, which no command needs."""
+    """Arrow and scikit-learn import pandas if they find it, which a command seldom needs."""
 
     @classmethod
     def find_spec(
         cls, fullname: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if fullname == "pandas" and "skops" not in sys.modules:  # A saved Pipeline may need it.
+        if fullname == "pandas" and sys.modules.keys().isdisjoint(_NEED_PANDAS):
             return None
         return super().find_spec(fullname, path, target)
 

@@ -98,6 +98,15 @@ def test_a_command_needs_neither_pandas_nor_pydantic(tmp_path, line):
     assert "pydantic" not in done.stderr
 
 
+def test_periods_in_parquet(tmp_path):
+    tk.save({"month": {"2026-01": "cold", "2026-02": "wet"}}, tmp_path / "tree.json")
+    months = pd.period_range("2026-01", periods=2, freq="M", name="month")
+    pd.DataFrame({"n": [1, 2]}, months).to_parquet(tmp_path / "rows.parquet")
+    line = [*COMMAND, "classify", "tree.json", "rows.parquet"]
+    written = subprocess.check_output(line, cwd=tmp_path, text=True)
+    assert written == "n,month,prediction\n1,2026-01,cold\n2,2026-02,wet\n"
+
+
 def test_a_saved_pipeline_that_uses_pandas(tmp_path):
     rows = pd.DataFrame({"age": [20.0, 60.0], "town": ["a", "b"]})
     encoder = OneHotEncoder(sparse_output=False)

@@ -137,6 +137,16 @@ def test_intervals_and_periods_are_categories(algorithm, kind):
     assert ID3Classifier().fit(known[["y"]], known.g).score(known[["y"]], known.g) == 1
 
 
+@pytest.mark.parametrize("frequency", ["Y", "Q", "M", "W", "D", "h", None])
+def test_intervals_and_periods_in_parquet(saved, frequency):
+    spans = pd.period_range("2026", periods=3, freq=frequency or "D")
+    spans = spans if frequency else pd.interval_range(0.0, 3.0)
+    frame = FRAME.assign(g=pd.Series([*spans[:2], None] * 8, dtype=spans.dtype))
+    path = saved(frame.to_parquet())
+    assert tk.grow(path) == tk.grow(frame)
+    assert tk.predict(tk.grow(frame), path).tolist() == list(frame.y)
+
+
 def test_intervals_that_a_dict_reads_as_conditions():
     frame = FRAME.assign(g=pd.cut([1, 7, 15] * 8, [-np.inf, 5, 10, np.inf]))
     assert tk.predict(tk.to_dict(tk.grow(frame)), frame).tolist() == list(frame.y)
