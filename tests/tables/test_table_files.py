@@ -54,6 +54,7 @@ def answers(saved):
         FRAME.to_json(orient="records", indent=2),
         "| 地区 | sugar level |\n|:---|---:|\n" + "".join(f"| {a} | {b} |\n" for a, b in ROWS),
         CLEAN.replace("华东", "地区,sugar level\n华东"),
+        *(CLEAN.replace("level\n", f"level\n{rule}\n") for rule in ("---,---", "--------")),
         FRAME.to_csv(quoting=1),
         FRAME.to_json(orient="records", lines=True),
         "".join(f"{json.dumps(row)}\n\n" for row in FRAME.to_dict("records")).encode("utf-16"),

@@ -3,7 +3,6 @@
 import csv
 import io
 import os
-import re
 from collections.abc import Iterator
 from functools import reduce
 from itertools import islice
@@ -14,7 +13,7 @@ from pyarrow import compute
 from pyarrow import csv as arrow_csv
 
 from treekit.errors import TreekitError, show
-from treekit.tables.arrow import FileTable, text_cells
+from treekit.tables.arrow import ROWS_AT_ONCE, FileTable, text_cells
 from treekit.tables.headers import (
     ROWS_SEARCHED,
     Clues,
@@ -23,14 +22,12 @@ from treekit.tables.headers import (
     best_reading,
     filled,
     find_start,
+    is_rule,
 )
 
 #: The commas are last, as one may be a decimal mark, and the full-width one part of a sentence.
 _SEPARATORS = ";\t|,\uff0c"
-#: A cell of the line under a Markdown table's header.
-_RULE_CELL = re.compile(r"\s*:?-+:?\s*")
 _BLOCK_BYTES = 1 << 20
-_ROWS_AT_ONCE = 1 << 15
 
 
 class _Layout(NamedTuple):
@@ -82,7 +79,7 @@ def _start_and_margins(rows: Rows, clues: Clues, separator: str) -> tuple[Start,
     if separator == "|" and top is not None and filled(rule := rows[top + 1]):
         left, right = (int(not rule[end].strip()) for end in (0, -1))
         inner = slice(left, len(rule) - right)
-        if all(map(_RULE_CELL.fullmatch, rule[inner])):
+        if is_rule(rule[inner], 1):
             names = [name.strip() for name in rows[top][inner]]
             if clues.columns:
                 names = find_start([names], clues).names or names
@@ -126,7 +123,7 @@ def _blocks(layout: _Layout) -> Iterator[Any]:
 
 def _row_blocks(layout: _Layout, skipped: int) -> Iterator[Any]:
     rows = islice(_padded_rows(layout), skipped, None)
-    while part := list(islice(rows, _ROWS_AT_ONCE)):
+    while part := list(islice(rows, ROWS_AT_ONCE)):
         yield text_cells(part, layout.width)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple, TypeVar
 
 from treekit.errors import TreekitError, show
@@ -10,8 +11,6 @@ from treekit.tables.names import loose
 ROWS_SEARCHED = 50
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?"})
 NUMBER_LIKE = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
-#: A line of dashes under the header.
-_RULE = re.compile(r"\|?(?: *+:?-{3,}+:? *+(?:\||$))++")
 
 Rows = Sequence[Sequence[str]]
 _Reading = TypeVar("_Reading")
@@ -45,6 +44,11 @@ class Start(NamedTuple):
 def filled(cells: Sequence[str]) -> int:
     """Count the cells that are not empty."""
     return sum(bool(cell.strip()) for cell in cells)
+
+
+def is_rule(cells: Sequence[str], dashes: int) -> bool:
+    """Tell whether cells are the line under a header: each has at least so many dashes."""
+    return bool(cells) and all(re.fullmatch(rf"\s*:?-{{{dashes},}}:?\s*", cell) for cell in cells)
 
 
 def best_reading(readings: Mapping[_Reading, Rows], clues: Clues) -> _Reading:
@@ -85,8 +89,9 @@ def find_start(rows: Rows, clues: Clues) -> Start:
         raise TreekitError(
             f"{len(names)} columns were named, but the table has {len(rows[first])}. Name each."
         )
+    # Outside Markdown, a dash or two may be a value.
     has_rule = has_header and any(
-        _RULE.fullmatch("|".join(cells)) for cells in rows[first + 1 : first + 2]
+        is_rule(list(compress(cells, names)), 3) for cells in rows[first + 1 : first + 2]
     )
     return Start(
         first + has_header + has_rule,

@@ -11,17 +11,17 @@ from pyarrow import compute
 from pyarrow import csv as arrow_csv
 
 from treekit.tables.arrow import FileTable
+from treekit.tables.headers import NUMBER_LIKE
 from treekit.tables.memory import as_array
 
 _FORMULA = r"^[-=+@\t\r]."
-_NUMBER = r"^[-+]?[\d.,]*\d([eE][-+]?\d+)?$"
 
 
 def _inert(texts: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run."""
     risky = compute.and_not(
         compute.match_substring_regex(texts, f"(?s){_FORMULA}"),
-        compute.match_substring_regex(texts, _NUMBER),
+        compute.match_substring_regex(texts, f"^{NUMBER_LIKE.pattern}$"),
     )
     if not compute.any(risky).as_py():
         return texts
