@@ -143,6 +143,10 @@ def test_rows_may_leave_off_their_empty_last_cells(answers, monkeypatch):
     )
 
 
+def test_three_decimals_beside_semicolons_where_another_cell_shows_the_point(answers):
+    assert answers("地区;sugar level;n\n007;1.200;0.5\n") == ["-"]
+
+
 def test_grouped_numbers_that_are_not_in_doubt(answers):
     tree = {"n": {"< 1234.5": "low", "== 1234.5": "it", "> 1234.5": "high"}}
     cells = ["1,234.5", "1.234,5", "1\xa0234,5", "1'234.50", "１２３４．５", "1,234,500", "-1 234"]
@@ -177,6 +181,7 @@ def test_a_table_without_a_header(answers):
         (CLEAN + "Total: 5\n", "line 7: 'Total: 5' has 1 cells"),
         (CLEAN + '007,"1,234"\n', "data row 6: '1,234' could have a decimal mark"),
         ("地区;sugar level\n007;1,5\n007;1.234\n", "data row 2: '1.234'"),
+        ("地区;sugar level;n\n007;900;0,5\n007;1.200;1\n", "data row 2: '1.200' could have"),
         (CLEAN + "南,1\n", "data row 6: .*'南'"),
         ('{"地区": "NA"}\n[1]\n', "line 2"),
         (CLEAN.partition("\n")[2], "no names"),

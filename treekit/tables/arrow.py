@@ -17,6 +17,8 @@ from treekit.tables.memory import Coded, Table, as_array, dictionary_coded
 
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+#: A number whose point cannot be a thousands separator.
+_DECIMAL_POINT = r"^\s*[-+]?((0|\d{4,})?\.\d+|\d+\.(\d{1,2}|\d{4,}))([eE][-+]?\d+)?\s*$"
 #: Grouped numbers that can be read in one way only, such as 1,234.5 and 1 234.
 _CLEARLY_GROUPED = re.compile(
     r"""[-+]? [1-9]\d{0,2}
@@ -113,14 +115,24 @@ class FileTable(Table):
     def numbers(self, position: int) -> NDArray[Any] | None:
         """Parse a column of text in bulk, or return None if some cell needs a closer look."""
         cells = self._columns[position]
-        if self.separator == ";" and not compute.any(compute.match_substring(cells, ".")).as_py():
-            cells = compute.replace_substring(cells, ",", ".")
+        if self.separator == ";":
+            if not compute.any(compute.match_substring(cells, ".")).as_py():
+                cells = compute.replace_substring(cells, ",", ".")
+            elif self._points_may_group():
+                return None
         gaps = compute.is_in(cells, _USUAL_GAPS)
         try:
             numbers = compute.if_else(gaps, None, cells).cast(pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             return None
         return None if np.any(np.abs(numbers) >= _LARGEST_EXACT) else numbers
+
+    def _points_may_group(self) -> bool:
+        """Beside semicolons, 1.234 may be over a thousand, unless some cell is such as 0.5."""
+        return self.separator == ";" and not any(
+            compute.any(compute.match_substring_regex(cells, _DECIMAL_POINT)).as_py()
+            for cells in self._columns
+        )
 
     def coded(self, position: int, categories: Collection[Any]) -> Coded:
         """Return a column's distinct values. Text loses its padding and decimal commas."""
@@ -135,15 +147,17 @@ class FileTable(Table):
         commas = set(filter(_DECIMAL_COMMA.fullmatch, free))
         if self.separator != ";" and all(map(_GROUPED.fullmatch, commas)):
             doubtful = commas
+        elif commas or self._points_may_group():
+            doubtful = set(filter(_GROUPED.fullmatch, free - commas))
         else:
-            doubtful = set(filter(_GROUPED.fullmatch, free - commas)) if commas else set()
+            doubtful = set()
         if doubtful:
             row = int(
                 np.isin(codes, [at for at, text in enumerate(texts) if text in doubtful]).argmax()
             )
             raise TreekitError(
                 f"{self.place(row)}: {show(distinct[codes[row]])} could have a decimal mark or a "
-                "thousands separator. Write numbers with a decimal point and no grouping."
+                "thousands separator. Write numbers without grouping, and add a 0 to three decimals."
             )
         cleaned: dict[str, Any] = {text: text.replace(",", ".") for text in commas}
         cleaned |= {
