@@ -182,6 +182,8 @@ def test_a_table_without_a_header(answers):
         (CLEAN + '007,"1,234"\n', "data row 6: '1,234' could have a decimal mark"),
         ("地区;sugar level\n007;1,5\n007;1.234\n", "data row 2: '1.234'"),
         ("地区;sugar level;n\n007;900;0,5\n007;1.200;1\n", "data row 2: '1.200' could have"),
+        ('地区,sugar level,n\nNA,1,"a\nNA,1,b\n', "line 2: a quote is never closed"),
+        ("n,sugar level,m,地区\n1，2,3,NA\n", "line 2: '1，2,3,NA' has 3 cells for 4"),
         (CLEAN + "南,1\n", "data row 6: .*'南'"),
         ('{"地区": "NA"}\n[1]\n', "line 2"),
         (CLEAN.partition("\n")[2], "no names"),

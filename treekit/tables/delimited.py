@@ -101,7 +101,7 @@ def _first_rows(head: str, separator: str) -> tuple[list[list[str]], list[int]]:
 
 def _blocks(layout: _Layout) -> Iterator[Any]:
     """Read with Arrow for as long as every row has all its cells, and from there row by row."""
-    names, done = list(map(str, range(layout.width))), 0
+    names, done, last = list(map(str, range(layout.width))), 0, ""
     encoding = "utf8" if layout.encoding.lower() in ("utf-8", "utf-8-sig") else layout.encoding
     try:
         for batch in arrow_csv.open_csv(
@@ -117,8 +117,13 @@ def _blocks(layout: _Layout) -> Iterator[Any]:
         ):
             yield pa.Table.from_batches([batch])
             done += len(batch)
+            last = batch.columns[-1][-1].as_py() if len(batch) else last
+        # Arrow lets a quote that is never closed take in the rest of the file.
+        if "\n" not in last and "\r" not in last:
+            return
     except pa.ArrowInvalid:
-        yield from _row_blocks(layout, done)
+        pass
+    yield from _row_blocks(layout, done)
 
 
 def _row_blocks(layout: _Layout, skipped: int) -> Iterator[Any]:
@@ -128,25 +133,35 @@ def _row_blocks(layout: _Layout, skipped: int) -> Iterator[Any]:
 
 
 def _padded_rows(layout: _Layout) -> Iterator[list[str]]:
-    """Yield rows at full width. People leave off empty cells at the end, but not most of a row."""
+    """Yield rows at full width."""
     width = layout.width
     with open(layout.path, encoding=layout.encoding, newline="") as lines:
         reader = csv.reader(
             islice(lines, layout.lines_above, None), delimiter=layout.separator, strict=True
         )
+        ended = 0
         try:
-            for cells in filter(None, reader):
-                if filled(cells[width:]) or (filled(cells) and len(cells) <= width / 2):
+            for cells in reader:
+                if len(cells) != width and filled(cells) and not _fits(cells, width):
                     raise csv.Error(
                         f"{show(layout.separator.join(cells))} has {len(cells)} cells for "
                         f"{width} columns"
                     )
-                yield cells[:width] + [""] * (width - len(cells))
+                ended = reader.line_num
+                if cells:
+                    yield cells[:width] + [""] * (width - len(cells))
         except csv.Error as error:
+            cause = "a quote is never closed" if "end of data" in str(error) else error
             raise TreekitError(
-                f"line {layout.lines_above + reader.line_num}: {error}. Check its separators "
+                f"line {layout.lines_above + ended + 1}: {cause}. Check its separators "
                 "and quotes, or remove it if it is a note."
             ) from None
+
+
+def _fits(cells: list[str], width: int) -> bool:
+    """People leave off empty cells at the end, but not most of a row. Or they mistype a comma."""
+    mistyped = len(cells) + sum(cell.count("，") for cell in cells) == width
+    return len(cells) > width / 2 and not filled(cells[width:]) and not mistyped
 
 
 def _without_idle_rows(cells: Any, names: list[str] | None) -> Any:
