@@ -147,6 +147,12 @@ def test_three_decimals_beside_semicolons_where_another_cell_shows_the_point(ans
     assert answers("地区;sugar level;n\n007;1.200;0.5\n") == ["-"]
 
 
+def test_arff_integers_are_any_numbers_and_dates_are_text(answers):
+    head = "@relation r\n@attribute 'a date b' date yyyy-MM-dd\n@attribute 地区 {007}\n"
+    body = "@attribute 'sugar level' INTEGER\n@data\n2026-01-05,007,1.75\n"
+    assert answers(head + body) == ["=1+1"]
+
+
 def test_grouped_numbers_that_are_not_in_doubt(answers):
     tree = {"n": {"< 1234.5": "low", "== 1234.5": "it", "> 1234.5": "high"}}
     cells = ["1,234.5", "1.234,5", "1\xa0234,5", "1'234.50", "１２３４．５", "1,234,500", "-1 234"]

@@ -26,6 +26,10 @@ _ARFF = re.compile(r"(?i)(?:\s|%[^\r\n]*+)*+@relation\b")
 _ARFF_COMMENT = re.compile(
     r"""(?m)^([ \t]*@(?:'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|\{[^{}'"\n]*+\}|[^%'"\n])*+)%.*"""
 )
+#: Types that the library misreads: it drops an integer's fraction, and knows no dates.
+_ARFF_TYPE = re.compile(
+    r"""(?im)^([ \t]*@attribute[ \t]+(?>'.*?'|".*?"|\S+)[ \t]+)(?:(integer)|date)\b.*"""
+)
 _JSON = re.compile(r"\s*+(\[\s*+)?\{")
 _NOT_READ = {
     b"\x1f\x8b": "is compressed. Unpack it",
@@ -152,7 +156,10 @@ def _arff(text: str) -> FileTable:
 
     try:
         lines = "\n".join(text.removeprefix("\ufeff").splitlines())
-        content = arff.loads(_ARFF_COMMENT.sub(lambda found: found[1].rstrip(), lines))
+        lines = _ARFF_COMMENT.sub(lambda found: found[1].rstrip(), lines)
+        content = arff.loads(
+            _ARFF_TYPE.sub(lambda found: found[1] + ("numeric" if found[2] else "string"), lines)
+        )
     except (arff.ArffException, ValueError) as error:
         # The library's own str() fails where the faulty value has a percent sign.
         cause = str(getattr(error, "message", error)).replace("%d", str(getattr(error, "line", "")))
