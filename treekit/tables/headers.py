@@ -84,6 +84,11 @@ def find_start(rows: Rows, clues: Clues) -> Start:
     width = max(
         len(rows[at]) for at in used if at >= first and not filled(rows[at][len(rows[first]) :])
     )
+    if width == 1 and len(wanted) > 1 and not named and len(rows[first][0].split()) > 1:
+        raise TreekitError(
+            f"{show(rows[first][0])} is one cell, as spaces do not separate cells. Save the table "
+            "with commas, semicolons or tabs."
+        )
     names = list(rows[first] if has_header else columns or ())
     if columns and not len(rows[first]) >= len(names) >= filled(rows[first]):
         raise TreekitError(

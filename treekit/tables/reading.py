@@ -30,7 +30,7 @@ _ARFF_COMMENT = re.compile(
 _ARFF_TYPE = re.compile(
     r"""(?im)^([ \t]*@attribute[ \t]+(?>'.*?'|".*?"|\S+)[ \t]+)(?:(integer)|date)\b.*"""
 )
-_JSON = re.compile(r"\s*+(\[\s*+)?\{")
+_JSON = re.compile(r"\s*+(?:(\[)\s*+[\[\]{]|\{)")
 _NOT_READ = {
     b"\x1f\x8b": "is compressed. Unpack it",
     b"ARROW1": "is in Arrow's format. Save it as Parquet",
@@ -125,7 +125,7 @@ def _workbook(stream: BinaryIO, clues: Clues) -> FileTable:
         }
     except CalamineError as error:
         raise TreekitError(
-            f"the workbook cannot be read ({error}). Save it again, or as CSV."
+            f"the workbook cannot be read ({error}). Save it again, or as CSV. Unpack a zip file."
         ) from error
     heads = {
         name: [list(map(cell_text, row)) for row in rows[:ROWS_SEARCHED]]

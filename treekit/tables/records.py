@@ -32,6 +32,8 @@ def read_lines(path: str, encoding: str) -> Iterator[FileTable]:
 def read_list(path: str, encoding: str) -> Iterator[FileTable]:
     """Read a list of objects."""
     entries = _parsed("the text", decode(read_bytes(path), encoding))
+    if not entries:
+        raise TreekitError("the list is empty. Give one object for each row.")
     records = (_record(f"entry {number}", entry) for number, entry in enumerate(entries, 1))
     return _parts(records, lambda count: count / len(entries))
 
