@@ -250,3 +250,12 @@ def test_the_command(saved, tmp_path, monkeypatch):
     failed = run("rows --target nothing -o b.json")
     assert (failed.exit_code, failed.stderr.count("\n")) == (1, 1)
     assert "rows: there is no column 'nothing'" in failed.stderr
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart"])
+@pytest.mark.parametrize("numbers", [range(100, 1300, 100), [1, 1, 1, 2, 2, 2, 3, 3, 3]])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_row_of_units_leaves_whole_numbers_as_they_are(saved, algorithm, numbers):
+    rows = "".join(f"{n},u,v,{'ab'[at > 2]}\n" for at, n in enumerate(numbers))
+    clean = tk.grow(saved(f"pay,p,q,y\n{rows}"), algorithm=algorithm)
+    assert tk.grow(saved(f"pay,p,q,y\n元,,,\n{rows}"), algorithm=algorithm) == clean

@@ -150,10 +150,7 @@ def _from_text(table: Any, position: int, as_written: bool) -> Cells:
     if not (padded or declared or as_written) and (numbers := table.numbers(position)) is not None:
         return _whole_if_all_are(_from_numbers(numbers))
     coded: Coded = table.coded(position, declared)
-    spelled = [text if text != text else spelled_number(text) for text in coded.distinct]
-    kinds = {type(value) for value in spelled if value == value}
-    if not padded and (kinds <= {int, float} or kinds == {bool}):
-        cells = _whole_if_all_are(_ordered(coded.codes, spelled))
+    if not padded and (cells := as_spelled(coded)) is not None:
         texts = {text for text in coded.distinct if text == text}
         if len(cells.values) == len(texts) or not (as_written or declared):
             return cells
@@ -167,6 +164,15 @@ def _from_text(table: Any, position: int, as_written: bool) -> Cells:
     if kept:
         coded = table.coded(position, {*declared, *kept})
     return _ordered(coded.codes, coded.distinct.tolist())
+
+
+def as_spelled(coded: Coded) -> Cells | None:
+    """Return text as the numbers, or the truth values, that all of it spells."""
+    spelled = [text if text != text else spelled_number(text) for text in coded.distinct]
+    kinds = {type(value) for value in spelled if value == value}
+    if kinds <= {int, float} or kinds == {bool}:
+        return _whole_if_all_are(_ordered(coded.codes, spelled))
+    return None
 
 
 def _whole_if_all_are(cells: Cells) -> Cells:

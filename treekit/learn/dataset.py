@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from treekit.edit.headings import Headings
 from treekit.errors import TreekitError, listing, located, show
-from treekit.learn.cells import Cells, array_cells, read_cells
+from treekit.learn.cells import Cells, array_cells, as_spelled, read_cells
 from treekit.learn.roles import (
     are_codes,
     as_measurements,
@@ -20,7 +20,7 @@ from treekit.learn.roles import (
     is_row_id,
 )
 from treekit.model.parts import ColumnOrder, Feature
-from treekit.tables.memory import Table, as_array, as_table
+from treekit.tables.memory import Coded, Table, as_array, as_table
 
 
 class Column(NamedTuple):
@@ -177,7 +177,7 @@ class _ColumnReader:
 
     def add(self, position: int, cells: Cells, numeric: bool | None, *, may_drop: bool) -> None:
         name, told = self._headings.names[position], numeric is not None
-        cells = cells if self._cases.all() else cells.only(self._cases)
+        cells = cells if self._cases.all() else self._without_notes(position, cells, numeric)
         if not len(cells.values) and not name:
             return
         if not told and (self._table.is_nominal(position) or self._are_padded_codes(cells, name)):
@@ -205,6 +205,15 @@ class _ColumnReader:
         if not numeric:
             cells = cells.ranked(self._table.ranking(position))
         self._columns.append(Column(name, position, *cells, numeric, whole.gaps))
+
+    def _without_notes(self, position: int, cells: Cells, numeric: bool | None) -> Cells:
+        """Keep the cases. In a file, a word in a row of units or totals has made numbers text."""
+        table, cells = self._table, cells.only(self._cases)
+        if not table.is_text or numeric is False or table.is_nominal(position):
+            return cells
+        if table.has_padded_numbers(position) or not all(type(v) is str for v in cells.values):
+            return cells
+        return as_spelled(Coded(cells.codes, as_array([*cells.values, np.nan]))) or cells
 
     def _place(self, case: int) -> str:
         return self._table.place(np.flatnonzero(self._cases).item(case))
