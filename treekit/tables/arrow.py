@@ -118,7 +118,7 @@ class FileTable(Table):
         if self.separator == ";":
             if not compute.any(compute.match_substring(cells, ".")).as_py():
                 cells = compute.replace_substring(cells, ",", ".")
-            elif self._points_may_group():
+            elif self._points_may_group(position):
                 return None
         gaps = compute.is_in(cells, _USUAL_GAPS)
         try:
@@ -127,11 +127,11 @@ class FileTable(Table):
             return None
         return None if np.any(np.abs(numbers) >= _LARGEST_EXACT) else numbers
 
-    def _points_may_group(self) -> bool:
+    def _points_may_group(self, position: int) -> bool:
         """Beside semicolons, 1.234 may be over a thousand, unless some cell is such as 0.5."""
         return self.separator == ";" and not any(
             compute.any(compute.match_substring_regex(cells, _DECIMAL_POINT)).as_py()
-            for cells in self._columns
+            for cells in (self._columns[position][:100], *self._columns)  # Mostly, a few tell.
         )
 
     def coded(self, position: int, categories: Collection[Any]) -> Coded:
@@ -147,17 +147,18 @@ class FileTable(Table):
         commas = set(filter(_DECIMAL_COMMA.fullmatch, free))
         if self.separator != ";" and all(map(_GROUPED.fullmatch, commas)):
             doubtful = commas
-        elif commas or self._points_may_group():
-            doubtful = set(filter(_GROUPED.fullmatch, free - commas))
         else:
-            doubtful = set()
+            doubtful = set(filter(_GROUPED.fullmatch, free - commas))
+            if doubtful and not (commas or self._points_may_group(position)):
+                doubtful = set()
         if doubtful:
             row = int(
                 np.isin(codes, [at for at, text in enumerate(texts) if text in doubtful]).argmax()
             )
             raise TreekitError(
                 f"{self.place(row)}: {show(distinct[codes[row]])} could have a decimal mark or a "
-                "thousands separator. Write numbers without grouping, and add a 0 to three decimals."
+                "thousands separator. Write it without grouping or, if it has three decimals, "
+                "add a 0."
             )
         cleaned: dict[str, Any] = {text: text.replace(",", ".") for text in commas}
         cleaned |= {
