@@ -259,3 +259,10 @@ def test_a_row_of_units_leaves_whole_numbers_as_they_are(saved, algorithm, numbe
     rows = "".join(f"{n},u,v,{'ab'[at > 2]}\n" for at, n in enumerate(numbers))
     clean = tk.grow(saved(f"pay,p,q,y\n{rows}"), algorithm=algorithm)
     assert tk.grow(saved(f"pay,p,q,y\n元,,,\n{rows}"), algorithm=algorithm) == clean
+
+
+@pytest.mark.parametrize("header", ["n,sky,y\n", ""])
+@pytest.mark.parametrize("target", ["2", "no"])
+def test_a_value_given_as_the_target_makes_no_header_of_its_row(saved, header, target):
+    with pytest.raises(tk.TreekitError, match=f"no column '{target}'"):
+        tk.grow(saved(f"{header}1,sun,yes\n2,rain,no\n3,sun,yes\n4,rain,no\n"), target)

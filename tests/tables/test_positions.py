@@ -40,6 +40,10 @@ def test_a_first_sample_that_counts_is_one_if_the_columns_are_named(saved):
     assert tk.predict(CART, saved("0,1\n1,0\n"), columns=["x0", "x1"]).tolist() == ["a", "b"]
 
 
+def test_a_byte_order_mark_is_no_part_of_the_first_value(saved):
+    assert tk.predict(CART, saved("1,0,5\n0,1\n".encode("utf-16"))).tolist() == ["b", "a"]
+
+
 def test_an_index_does_not_make_up_for_a_lacking_column(saved):
     for content in (",u\n0,1\n1,0", pd.DataFrame({"u": [1, 0, 1]}, [5, 1, 2]).to_parquet()):
         with pytest.raises(tk.TreekitError, match="1 values to a row"):

@@ -136,9 +136,8 @@ def _padded_rows(layout: _Layout) -> Iterator[list[str]]:
     """Yield rows at full width."""
     width = layout.width
     with open(layout.path, encoding=layout.encoding, newline="") as lines:
-        reader = csv.reader(
-            islice(lines, layout.lines_above, None), delimiter=layout.separator, strict=True
-        )
+        body = (line.removeprefix("\ufeff") for line in islice(lines, layout.lines_above, None))
+        reader = csv.reader(body, delimiter=layout.separator, strict=True)
         ended = 0
         try:
             for cells in reader:

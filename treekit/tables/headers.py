@@ -75,6 +75,8 @@ def find_start(rows: Rows, clues: Clues) -> Start:
     )
     has_header = named == len(wanted) if columns else named > 0
     first = -earliness
+    if has_header and clues.exploring and not columns and _is_sample(rows, first):
+        has_header = False
     if not has_header and clues.exploring and (found := _new_header(rows, clues)) is not None:
         first, has_header = found, True
     if not has_header:
@@ -110,8 +112,17 @@ def _new_header(rows: Rows, clues: Clues) -> int | None:
     """Return the first well-filled row, if most of its cells are words that no row below has."""
     most = max(map(filled, rows))
     at, first = next((at, cells) for at, cells in enumerate(rows) if 2 * filled(cells) > most)
-    new_words = len(_new_words(first, rows[at + 1 :]))
-    return at if 2 * new_words > filled(first) and not clues.columns else None
+    return at if _is_mostly_new(first, rows[at + 1 :]) and not clues.columns else None
+
+
+def _is_sample(rows: Rows, at: int) -> bool:
+    """Tell whether a row has the target's name only as a value, below a row that is as full."""
+    follows = any(filled(cells) >= filled(rows[at]) for cells in rows[:at])
+    return follows and not _is_mostly_new(rows[at], [*rows[:at], *rows[at + 1 :]])
+
+
+def _is_mostly_new(cells: Sequence[str], others: Rows) -> bool:
+    return 2 * len(_new_words(cells, others)) > filled(cells)
 
 
 def _new_words(first: Sequence[str], below: Rows) -> dict[int, set[str]]:
