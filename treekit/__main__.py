@@ -32,6 +32,9 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     sys.meta_path[:] = [_WithoutPandas if own is PathFinder else own for own in sys.meta_path]
+    if not (sys.stdin and sys.stdout):  # Python makes a closed stream None.
+        nothing = open(os.devnull, "r+")  # noqa: SIM115
+        sys.stdin, sys.stdout = sys.stdin or nothing, sys.stdout or nothing
     from treekit.cli import main
 
     try:

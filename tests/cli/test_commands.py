@@ -41,6 +41,24 @@ def test_convert_and_validate(run):
     assert error.count("\n") == 1
 
 
+def test_a_table_and_its_tree_each_have_an_encoding(run, tmp_path):
+    for name in ("utf-8", "cp1252"):
+        (tmp_path / name).write_text("{'Größe': {'groß': 'Käufer'}}", name)
+    (tmp_path / "rows.csv").write_text("Größe,y\ngroß,Käufer\n", "cp1252")
+    for tree in ("utf-8", "cp1252 --tree-encoding cp1252"):
+        assert run(f"classify {tree} rows.csv --encoding cp1252").endswith(",Käufer,Käufer\n")
+        assert "Käufer" in run(f"rules {tree} --data rows.csv --target y --encoding cp1252")
+    assert run("classify cp1252 Größe=groß --encoding cp1252") == "Käufer\n"
+
+
+def test_standard_input_is_read_once(run):
+    assert "Give a file for one" in run("classify - -", repr(FISH), code=1)
+
+
+def test_names_may_be_on_lines_of_their_own(run):
+    assert "nay, aye" in run("info fish.txt --class-names 'nay\naye'")
+
+
 def test_classify(run):
     assert run("classify fish.txt 'no surfacing=1' flippers=1") == "yes\n"
     assert "two values" in run("classify fish.txt flippers=1 flippers=0", code=1)

@@ -1,6 +1,5 @@
 """`treekit classify`."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, nullcontext
@@ -17,6 +16,7 @@ from treekit.cli.shared import (
     pairs,
     place_of,
     reads_tree,
+    table_among,
     table_parts,
     unknown_option,
 )
@@ -26,7 +26,7 @@ from treekit.model.forest import Model
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _STEPS = 1000
-_NOT_TEXT = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".arff", ".gz", ".zip")
+_NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".arff", ".gz", ".zip")
 
 
 @click.command(
@@ -47,7 +47,7 @@ def classify(
 
     ROWS is CSV, TSV, xlsx, Parquet, JSON, Markdown or ARFF, or - for standard input.
     """
-    if len(inputs) > 1 or ("=" in inputs[0] and not os.path.exists(inputs[0])):
+    if table_among(inputs) is None:
         answer = treekit.classify(model, pairs(inputs), unknown=unknown)
         parts = answer if isinstance(answer, tuple) else ["" if answer is None else answer]
         emit(f"{','.join(map(str, parts))}\n".encode(), output)

@@ -1,6 +1,7 @@
 """The arguments that every subcommand has, and where its result goes."""
 
 import csv
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
@@ -52,11 +53,10 @@ def format_option(names: Iterable[str], otherwise: str) -> Callable[[Command], C
 
 
 def _names(text: str | None) -> list[str] | None:
-    return (
-        None
-        if text is None
-        else [name.strip() for name in next(csv.reader([text], skipinitialspace=True))]
-    )
+    if text is None:
+        return None
+    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    return [name.strip() for row in rows for name in row]
 
 
 columns_option = click.option(
@@ -82,8 +82,9 @@ def reads_tree(
         @click.option("--left", metavar="'<'", help="The comparison that goes left in a CART dict.")
         @click.option("--ignore", metavar="KEY", multiple=True, help="A dict's metadata key.")
         @click.option(
-            "--encoding", metavar="NAME", help="The files' encoding, where it is not recognised."
+            "--encoding", metavar="NAME", help="The table's encoding; without a table, the tree's."
         )
+        @click.option("--tree-encoding", metavar="NAME", help="The tree's, beside a table.")
         @click.option(
             "--tree", "member", type=int, metavar="N", help="Take one tree of a forest, from 0."
         )
@@ -96,10 +97,16 @@ def reads_tree(
             help="A booster's categories in the order of their codes, if it lacks them.",
         )
         @wraps(command)
-        def run(path: str, member: int | None, **given: Any) -> None:
+        def run(path: str, member: int | None, tree_encoding: str | None, **given: Any) -> None:
+            table = given.get("data") or table_among(given.get("inputs", ()))
+            if path == table == "-":
+                raise TreekitError("both the tree and the rows are -. Give a file for one.")
             options = {
                 name: given.pop(name) for name in ("left", "ignore", "encoding", "objective")
             }
+            # A spreadsheet's code page would garble a tree in UTF-8.
+            if table or tree_encoding:
+                options["encoding"] = tree_encoding
             options |= {name: _names(given.pop(name)) for name in ("feature_names", "base_score")}
             listed = pairs(given.pop("categories"))
             options["categories"] = {name: _names(text) for name, text in listed.items()} or None
@@ -127,6 +134,12 @@ def _member(model: Model, member: int | None) -> Model:
     if not 0 <= member < len(trees):
         raise TreekitError(f"there is no tree {member}. Give a number from 0 to {len(trees) - 1}.")
     return trees[member]
+
+
+def table_among(inputs: tuple[str, ...]) -> str | None:
+    """Return the path of a table, if that is what the arguments are, rather than NAME=VALUE."""
+    is_table = len(inputs) == 1 and ("=" not in inputs[0] or os.path.exists(inputs[0]))
+    return inputs[0] if is_table else None
 
 
 def table_parts(path: str, model: Model) -> Iterator[Any]:
