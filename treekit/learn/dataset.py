@@ -208,7 +208,8 @@ class _ColumnReader:
 
     def _without_notes(self, position: int, cells: Cells, numeric: bool | None) -> Cells:
         """Keep the cases. In a file, a word in a row of units or totals has made numbers text."""
-        table, cells = self._table, cells.only(self._cases)
+        table: Any = self._table
+        cells = cells.only(self._cases)
         if not table.is_text or numeric is False or table.is_nominal(position):
             return cells
         if table.has_padded_numbers(position) or not all(type(v) is str for v in cells.values):
