@@ -137,3 +137,12 @@ def test_a_text_with_too_many_nodes_is_refused_unparsed(start, node):
 def test_a_tree_s_own_predict_takes_a_path(tmp_path):
     (tmp_path / "rows.csv").write_text("no surfacing,flippers\n1,1\n")
     assert tk.load(FISH).predict(str(tmp_path / "rows.csv")).tolist() == ["yes"]
+
+
+def test_a_table_s_encoding_leaves_the_tree_s_file_alone(tmp_path):
+    tree, rows = tmp_path / "tree.json", tmp_path / "rows.csv"
+    tk.save({"Größe": {"groß": "Käufer", "klein": "nein"}}, tree)
+    rows.write_bytes("Größe,y\ngroß,Käufer\nklein,nein\n".encode("cp1252"))
+    assert tk.predict(tree, rows, encoding="cp1252").tolist() == ["Käufer", "nein"]
+    assert tk.evaluate(tree, rows, "y", encoding="cp1252").score == 1
+    assert "Käufer" in tk.draw(tree, data=rows, target="y", encoding="cp1252").to_svg()

@@ -1,5 +1,6 @@
 """Measure a tree, and classify with it."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, Unpack
 
@@ -112,6 +113,8 @@ def bound(source: Any, rows: Any, unknown: str | None, options: SourceOptions) -
         model = named(
             model, options if rows is given else {"class_names": options.get("class_names")}
         )
+    elif isinstance(rows, str | os.PathLike):  # A table's code page would garble a UTF-8 tree.
+        model = load(source, **(options | {"encoding": None}))
     else:
         model = load(source, **options)
     if isinstance(model, Forest) and unknown != "raise":

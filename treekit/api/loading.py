@@ -68,7 +68,7 @@ def load(source: Any, *, format: str | None = None, **options: Unpack[SourceOpti
     - `keys`: for your own dicts or node objects, the key or attribute of each of "feature",
       "threshold", "left", "right" (or "branches") and "answer".
     - `fold`: False leaves a Pipeline's steps out, for a tree over their last outputs.
-    - `encoding`: a file's encoding, where it is not recognised.
+    - `encoding`: a file's encoding, where it is not recognised; of two files, the table's.
     - `columns`: the column names of a table's file that has no header.
     - `base_score`, `objective`: what an XGBoost dump lacks. Several classes need a score for each.
     - `categories`: for XGBoost or LightGBM, each feature's categories in the order of their

@@ -39,7 +39,8 @@ def read_bytes(data: bytes, options: ReadOptions) -> Model:
         source = None if unknown else skops_io.loads(data, trusted=needed)
     except Exception as error:  # A damaged archive can raise any kind.
         raise TreekitError(
-            f"the file is an archive, but not a whole skops file ({error!r:.200}). Save it again."
+            f"the file is an archive, but not a whole skops file ({error!r:.200}). Save it "
+            "again or, if it is a workbook, give it as the rows rather than the tree."
         ) from error
     if unknown:
         raise TreekitError(
