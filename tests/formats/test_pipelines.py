@@ -11,7 +11,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, VarianceThreshold
 from sklearn.frozen import FrozenEstimator
-from sklearn.impute import SimpleImputer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.tree import DecisionTreeClassifier
@@ -216,6 +216,11 @@ def test_an_imputer_of_pandas_na_takes_none_too():
     imputer = SimpleImputer(missing_values=pd.NA, strategy="constant", fill_value="York")
     words = make_pipeline(imputer, pre.OneHotEncoder(handle_unknown="ignore"))
     check(fitted(make_column_transformer((words, ["town"])), gaps=True), gaps=True)
+
+
+def test_an_indicator_tells_none_from_nan():
+    parts = make_column_transformer((MissingIndicator(), ["town"]), (MissingIndicator(), ["age"]))
+    check(fitted(parts, gaps=True), gaps=True)
 
 
 def test_sparse_output_weights_and_marks_for_missing():

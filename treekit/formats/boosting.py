@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +16,7 @@ from treekit.model.checks import MAX_FEATURES
 from treekit.model.forest import Link
 from treekit.model.header import Header
 from treekit.model.intervals import BOTTOM, TOP, Cut, Interval
-from treekit.model.parts import Branch, Kind, Output, Split
+from treekit.model.parts import Branch, Integers, Kind, Output, Split
 from treekit.model.values import Label, as_label
 from treekit.tables.names import NameFinder
 
@@ -152,6 +153,21 @@ def with_missing(split: Split, numbers: Interval) -> Split:
         for at, own in cuts.items()
     ]
     return split._replace(branches=branches)
+
+
+def are_rounded(cuts: Any, kind: Integers) -> NDArray[np.bool_]:
+    """Tell which cuts lie among the integers that a type of floats does not all hold."""
+    sizes = abs(cuts)
+    return (sizes >= 2.0 ** (np.finfo(kind).nmant + 1)) & (sizes <= 2.0**64)
+
+
+def with_integers(header: Header, feature: Any, threshold: Any, kind: Integers) -> Header:
+    """Mark the features that have such a threshold, for a source which rounds integers so."""
+    if not (large := set(feature[are_rounded(threshold, kind)].tolist())):
+        return header
+    each = enumerate(header.features)
+    marked = tuple(replace(own, integers=kind) if at in large else own for at, own in each)
+    return replace(header, features=marked)
 
 
 def outputs_for(objective: str, link: Link, scores: int, classes: Any) -> tuple[Output, ...]:

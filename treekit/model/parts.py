@@ -1,7 +1,7 @@
 """The small value types that describe a tree's inputs, outputs and splits."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -17,6 +17,17 @@ NONE = -1
 ColumnOrder: TypeAlias = Literal["unknown", "partial", "complete"]
 Goal: TypeAlias = Literal["max", "min"]
 Rounding: TypeAlias = Literal["floor", "truncate"]
+#: What integers are rounded to. "float32" holds for an array of them; in a data frame it is
+#: float64, unless a Pipeline's step makes an array of a group that has integers alone.
+Integers: TypeAlias = Literal["float32", "float64"]
+#: How a Pipeline's step comes by its columns: as the user gave them, through other steps, through
+#: a NumPy function, or in a sparse matrix. "integers" marks the group that `Integers` speaks of.
+Intake: TypeAlias = Literal[
+    "direct", "indirect", "function", "sparse float32", "sparse float64", "integers"
+]
+#: The first and the last of some numbers, or None twice for a missing value; and a float64 that
+#: takes the branches which they must take, or None if there is none.
+Move: TypeAlias = tuple[float | None, float | None, float | None]
 
 
 class Kind(IntEnum):
@@ -50,6 +61,15 @@ class Feature:
     codes: Rounding | None = None
     #: An entry that a sparse matrix does not store is missing rather than 0.
     sparse_missing: bool = False
+    #: How the source rounds integers, if some cut is so large that it matters.
+    integers: Integers | None = None
+    #: The groups that it is in. A Pipeline's step gives all columns of a group one type.
+    groups: tuple[int, ...] = ()
+    #: The moves that apply if a group, and those listed before it, are computed in float32. Those
+    #: for a sparse matrix have no group.
+    roundings: tuple[tuple[Intake, int | None, tuple[Move, ...]], ...] = field(
+        default=(), hash=False, repr=False
+    )
 
 
 @dataclass(frozen=True, eq=False)

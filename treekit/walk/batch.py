@@ -14,10 +14,10 @@ from treekit.model.parts import Kind
 from treekit.model.stack import Stack
 from treekit.tables.memory import Sparse, Table, as_table
 from treekit.threads import side_by_side, thread_count
-from treekit.walk.columns import FLOATS, Columns, refuse_recoded, without_frame
+from treekit.walk.columns import Columns, refuse_recoded, without_frame, without_lists
 from treekit.walk.inputs import present_features, values_by_feature
 from treekit.walk.kernel.layout import BLOCK
-from treekit.walk.packed import Packed
+from treekit.walk.packed import FLOATS, Packed
 from treekit.walk.plain import PlainWalker
 from treekit.walk.stepping import Walk, compiles
 
@@ -32,7 +32,7 @@ def needs_no_batch(walk: Walk, rows: Any) -> bool:
     return (
         type(rows) is np.ndarray
         and rows.shape[1:] == walk.packed.row_shape
-        and rows.dtype in FLOATS
+        and rows.dtype in walk.packed.row_types
         and 0 < len(rows) * walk.tree_count < 2 * _WALKS_A_THREAD
     )
 
@@ -49,6 +49,8 @@ class Batch:
         self._model, self._trees = model, trees_of(model)
         given, is_direct = rows, type(rows) is not list and self._packed.row_shape
         self._rows = rows = as_table(without_frame(model, rows) if is_direct else rows)
+        if type(rows) is list:
+            self._rows = rows = without_lists(model, rows)
         self.length = rows.length if isinstance(rows, Table) else len(rows)
         self._columns: Columns | None = None
         self._block_rows = min(_BLOCK_ROWS, max(BLOCK, _BLOCK_WALKS // len(self._trees)))
@@ -88,6 +90,7 @@ class Batch:
             and rows >= BLOCK
             and bool(self._packed.inputs)
             and not self._packed.categories
+            and not (self._columns and self._columns.casts)
             and compiles(rows * len(self._packed.inputs) // 16)
         )
 

@@ -1,6 +1,7 @@
 """Turn the columns of a table into the numbers and category codes that packed trees compare."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -8,16 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treekit.errors import TreekitError, listing, show
+from treekit.model.forest import Model
 from treekit.model.header import Header
 from treekit.model.values import is_missing, spelled_number
 from treekit.tables.memory import Coded, Matrix, Sparse, Table
-from treekit.walk.inputs import find_columns
+from treekit.walk.casting import Casting
+from treekit.walk.inputs import Listed, find_columns, how_given
 from treekit.walk.kernel.layout import Stored
-from treekit.walk.packed import Packed
+from treekit.walk.packed import FLOATS, Packed
 from treekit.walk.router import Matcher, as_number
 
 _LARGEST_EXACT_INTEGER = 2**53
-FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 _ALL_ALIKE = [{kind} for kind in FLOATS]
 _FEW_CELLS = 1 << 18
 
@@ -25,15 +27,19 @@ _FEW_CELLS = 1 << 18
 class Columns:
     """A table's columns, found for the features that a model asks about."""
 
-    def __init__(self, model: Header, packed: Packed, table: Table, used: Sequence[int]) -> None:
+    def __init__(self, model: Model, packed: Packed, table: Table, used: Sequence[int]) -> None:
         self._model, self._packed, self._table = model, packed, table
         self.positions = find_columns(model, table, used)
         self._columns: dict[int, NDArray[Any] | Coded] = {}
         #: For each coded column: the walker's code for each of its distinct values.
         self._codes: dict[int, NDArray[np.float64]] = {}
+        casting = model.derived(Casting)
+        #: For the features whose values need stand-ins in these rows.
+        self.casts = casting.casts(how_given(model, table)) if casting.features else {}
         #: The rows as they lie, if they are numbers with a column for each feature.
         self.array: NDArray[Any] | None = None
-        if isinstance(table, Matrix) and table.array.dtype.kind in "fiub" and not packed.categories:
+        is_plain = not (packed.categories or self.casts)
+        if isinstance(table, Matrix) and table.array.dtype.kind in "fiub" and is_plain:
             self.array = table.array
         for feature in packed.categories.keys() & self.positions.keys():
             if model.features[feature].exhaustive and (
@@ -63,6 +69,7 @@ class Columns:
         matcher, position = self._packed.categories.get(feature), self.positions[feature]
         if (
             matcher
+            and feature not in self.casts
             and (coded := self._table.coded(position, matcher.exact))
             and (codes := _codes(coded.distinct, matcher, self._packed.keys)) is not None
         ):
@@ -71,7 +78,18 @@ class Columns:
         return self._table.column(position, matcher.exact if matcher else None)
 
     def values(self, block: slice, features: Sequence[int]) -> dict[int, NDArray[Any]]:
-        """Return some features' values in a block of rows."""
+        """Return some features' values in a block of rows, or their stand-ins."""
+        columns = self._as_given(block, features)
+        for feature in sorted(self.casts.keys() & columns.keys()):
+            columns[feature], refused = self.casts[feature](given := columns[feature])
+            if refused.any():
+                error = self._model.derived(Casting).refusal(
+                    feature, given[row := refused.argmax()]
+                )
+                raise TreekitError(f"{self._table.place((block.start or 0) + int(row))}: {error}")
+        return columns
+
+    def _as_given(self, block: slice, features: Sequence[int]) -> dict[int, NDArray[Any]]:
         positions = [self.positions[feature] for feature in features]
         if isinstance(self._table, Sparse):
             return dict(zip(features, self._dense(block, features).T, strict=True))
@@ -119,7 +137,7 @@ class Columns:
         if self.array is not None:
             whole = as_floats(self.array[block])
             return None if whole is None else (whole, True)
-        if isinstance(self._table, Sparse) and not packed.categories:
+        if isinstance(self._table, Sparse) and not (packed.categories or self.casts):
             whole = as_floats(self._dense(block, packed.features))
             return None if whole is None else (whole, False)
         if not packed.is_exact:
@@ -156,6 +174,16 @@ def without_frame(model: Header, rows: Any) -> Any:
         if not np.may_share_memory(head.to_numpy(), head.to_numpy()):
             return rows
     return rows.to_numpy()
+
+
+def without_lists(model: Model, samples: list[Any]) -> Table | list[Any]:
+    """Return lists of numbers as one array, if the type that they have together matters."""
+    if model.derived(Casting).features and set(map(type, samples)) <= {list, tuple, np.ndarray}:
+        with suppress(ValueError):  # They differ in length.
+            if samples and np.array(samples[0]).dtype.kind in "fiub":
+                array = np.array(samples)
+                return Listed(array) if array.ndim == 2 and array.dtype.kind in "fiub" else samples
+    return samples
 
 
 def refuse_recoded(model: Header, rows: Any, positions: Mapping[int, int]) -> None:

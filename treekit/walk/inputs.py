@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,15 @@ from treekit.model.forest import Model
 from treekit.model.header import Header
 from treekit.tables.memory import Keyed, Matrix, Sparse, Table, as_table
 from treekit.tables.names import NameFinder
+from treekit.walk.casting import Casting, Given
 
 #: What pandas and R call the row labels that they save as first columns.
 _INDEX_NAME = re.compile(r"\s*|Unnamed: \d+(?:\.\d+)?")
 _NAMES_OF_POSITIONS = ("x{}", "{}", "feature {}", "x[{}]", "f{}", "column {}")
+
+
+class Listed(Matrix):
+    """Rows that came as lists of numbers."""
 
 
 def check_width(model: Header, width: int) -> None:
@@ -82,6 +89,36 @@ def present_features(model: Model, table: Table, wanted: Sequence[int]) -> list[
     return [at for at in wanted if at in used or _find(model, finder, at) is not None]
 
 
+def how_given(model: Model, table: Table) -> Given:
+    """Return the types of the features' columns in a table."""
+    if isinstance(table, Matrix | Sparse):
+        kind = table.array.dtype if isinstance(table, Matrix) else table.matrix.dtype
+        is_native = not isinstance(table, Listed)
+        return Given(lambda _: kind, lambda _: is_native, True, isinstance(table, Sparse))
+    everything = range(len(model.features))
+    try:
+        places = find_columns(model, table, everything)
+    except TreekitError:
+        places = find_columns(model, table, present_features(model, table, everything))
+    frame: Any = getattr(table, "_frame", None)
+    is_pandas = frame is not None and frame.implementation.is_pandas()
+    stored = list(frame.to_native().dtypes) if is_pandas else None
+
+    def is_numpys(at: int) -> bool:
+        return isinstance(stored[places[at]], np.dtype) if stored else frame is None
+
+    @cache
+    def type_of(at: int) -> Any:
+        if at not in places:
+            return None
+        if stored and is_numpys(at):
+            return stored[places[at]]
+        is_typed = frame is None or table.holds_numbers(places[at])
+        return table.column(places[at]).dtype if is_typed else np.dtype(object)
+
+    return Given(type_of, is_numpys)
+
+
 def _find(model: Header, finder: NameFinder, feature: int) -> int | None:
     """Find a feature by its name or, if it has none, by any usual name for its position."""
     if model.is_named:
@@ -108,8 +145,58 @@ def is_mapping(sample: Any) -> bool:
     return type(sample) is dict or (isinstance(sample, Mapping) and not hasattr(sample, "tocsr"))
 
 
-def as_values(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
-    """Return a sample as a mapping by name, or as a list in the model's order."""
+def as_values(model: Any, sample: Any) -> Mapping[Any, Any] | list[Any]:
+    """Return a sample as a mapping by name, or as a list in the model's order, with stand-ins."""
+    values, casting = _as_given(model, sample), model.derived(Casting)
+    if not casting.features:
+        return values
+    is_table, kind = hasattr(sample, "columns"), getattr(sample, "dtype", None)
+    is_typed = isinstance(kind, np.dtype) and kind.kind in "fiub"
+    each = values if isinstance(values, list) else values.values()
+    if not (is_table or hasattr(sample, "tocsr")) and casting.types.isdisjoint(
+        [kind.type] if kind and is_typed else map(type, each)
+    ):
+        return values
+    found = _by_feature(model, values)
+    if is_table:
+        given = how_given(model, as_table(sample))  # type: ignore[arg-type]
+    elif is_typed:
+        given = Given(
+            lambda at: kind if at in found else None,
+            lambda _: True,
+            not hasattr(sample, "iloc"),
+            hasattr(sample, "tocsr"),
+        )
+    elif isinstance(values, list) and not hasattr(sample, "iloc"):
+        common = _type_of(values)
+        given = Given(lambda _: common, lambda _: False, is_array=True)
+    else:
+        given = Given(lambda at: _type_of(found[at]) if at in found else None, lambda _: True)
+    stand_ins = casting.recast(found, given)
+    if isinstance(values, list):
+        return [stand_ins.get(at, value) for at, value in enumerate(values)]
+    return {**values, **{model.feature_keys[at]: value for at, value in stand_ins.items()}}
+
+
+def _type_of(values: Any) -> Any:
+    try:
+        return np.asarray(values).dtype
+    except ValueError:
+        return np.dtype(object)
+
+
+def _by_feature(model: Header, values: Mapping[Any, Any] | list[Any]) -> dict[int, Any]:
+    """Return the values that a sample has."""
+    if isinstance(values, list):
+        return dict(enumerate(values))
+    found = {}
+    for at, key in enumerate(model.feature_keys):
+        with suppress(TreekitError):
+            found[at] = values[key] if key in values else find_value(model, values, at)
+    return found
+
+
+def _as_given(model: Header, sample: Any) -> Mapping[Any, Any] | list[Any]:
     if is_mapping(sample):
         return sample
     if hasattr(sample, "columns") or hasattr(sample, "tocsr"):

@@ -10,6 +10,7 @@ from treekit.model.parts import Kind
 from treekit.model.shape import Nodes
 from treekit.model.tree import Tree
 from treekit.threads import cached_property
+from treekit.walk.casting import Casting
 from treekit.walk.comparisons import Comparisons, Restatement, numbered_categories
 from treekit.walk.nodes import splits_of
 from treekit.walk.router import Matcher
@@ -18,6 +19,7 @@ from treekit.walk.router import Matcher
 _BUSY_SHARE = 0.05
 #: With no more comparisons than this, a tree's slots can be numbered in one byte.
 MOST_BUSY = 127
+FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 
 
 class Slots(NamedTuple):
@@ -67,6 +69,8 @@ class Packed:
         is_direct = self.inputs and not self.categories and model.order != "unknown"
         #: The shape of a row of floats that can be walked as it is.
         self.row_shape = (len(model.features),) if is_direct else None
+        #: The types that such a row may have.
+        self.row_types = FLOATS[1:] if model.derived(Casting).features else FLOATS
 
         firsts = np.searchsorted(comparisons.owner, np.searchsorted(splits.nodes, splits.starts))
         counts = np.diff(firsts)

@@ -15,12 +15,14 @@ from treekit.model.totals import majority_answers
 from treekit.model.tree import Tree
 from treekit.model.values import plain
 from treekit.threads import cached_property
+from treekit.walk.casting import Casting
 from treekit.walk.inputs import as_values, find_value, value_of
 from treekit.walk.router import Router
 
 UNKNOWN_CHOICES = ("raise", "majority", None)
 _ARRAY = np.ndarray
 _CATEGORIES = frozenset({str, int, bool, float})
+_FLOATS = frozenset({np.float16, np.float32, np.float64})
 
 #: (key of the value, bound, step if not above it, step if above it, node). A leaf has no key.
 #: Other splits than two-way numeric ones have the bound NaN, which no comparison satisfies,
@@ -75,7 +77,13 @@ class PlainWalker:
     def __init__(self, tree: Tree) -> None:
         check_walkable(tree)
         self._tree = tree
-        self._row_shape = None if tree.order == "unknown" else (len(tree.features),)
+        casting = tree.derived(Casting)
+        #: Values of these types may need stand-ins, which only `as_values` gives.
+        self._cast_types = casting.types
+        self._floats = _FLOATS - casting.types
+        self._mapping = None if casting.rounds_integers else dict
+        is_by_position = tree.order != "unknown" and not casting.rounds_integers
+        self._row_shape = (len(tree.features),) if is_by_position else None
         self._routers: dict[int, tuple[Router, list[int]]] = {}
         self._questions: dict[int, list[tuple[Surrogate, Router]]] = {}
         self._answers: dict[int, Any] = {}
@@ -113,9 +121,13 @@ class PlainWalker:
     def end(self, sample: Any) -> int:
         """Return the node where a sample ends: a leaf, or a split that sends it to no child."""
         values: Any
-        if type(sample) is _ARRAY and sample.shape == self._row_shape:
+        if (
+            type(sample) is _ARRAY
+            and sample.shape == self._row_shape
+            and sample.dtype.type not in self._cast_types
+        ):
             values, steps = sample.tolist(), self._by_position
-        elif type(sample) is dict:
+        elif type(sample) is self._mapping:
             values, steps = sample, self._by_name
         elif type(sample) is list and (len(sample),) == self._row_shape:
             values, steps = sample, self._by_position
@@ -145,6 +157,8 @@ class PlainWalker:
     def _routed(self, node: int, value: Any, values: Any, steps: list[_Step]) -> _Step | None:
         """Return the step that a value leads to by the full rules, and note it for a category."""
         router, children = self.router(node)
+        if type(value) in self._cast_types:
+            value = value_of(self._tree, values, self._tree.feature.item(node))
         if (branch := router.route(value)) is None:
             branch = self.detour(node, values)[1]
         elif type(value) in _CATEGORIES and value in router.matcher.exact:
@@ -182,7 +196,11 @@ class PlainWalker:
         if unknown != "raise":
             check_choice("unknown", unknown, UNKNOWN_CHOICES)
         key = 0
-        if type(sample) is _ARRAY and sample.shape == self._row_shape and sample.dtype.kind == "f":
+        if (
+            type(sample) is _ARRAY
+            and sample.shape == self._row_shape
+            and sample.dtype.type in self._floats
+        ):
             # These are all floats, which spares `end`'s checks for as long as the splits are usual.
             values = sample.tolist()
             key, bound, low, high, node = self._by_position[0]

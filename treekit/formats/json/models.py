@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from treekit.model.checks import MAX_FEATURES, MAX_NODES
 from treekit.model.forest import Link, Ties
+from treekit.model.parts import Intake, Integers
 
 VERSION = 1
 
@@ -40,6 +41,8 @@ Label = Annotated[bool | int | float | str, Rules(union_mode="left_to_right")]
 NodeId = Annotated[int | str, Rules(union_mode="left_to_right")]
 FurtherCut = Annotated[tuple[float, bool], Rules(strict=False)]
 Share = Annotated[float, Rules(ge=0)]
+Move = Annotated[tuple[float | None, float | None, float | None], Rules(strict=False)]
+Rounding = Annotated[tuple[Intake, int | None, list[Move]], Rules(strict=False)]
 
 
 @_strict
@@ -62,6 +65,16 @@ class FeatureModel(TypedDict, total=False):
     """Present if the categories are whole numbers from 0: how a value is made whole."""
     sparse_missing: bool
     """True if an entry that a sparse matrix does not store is missing rather than 0."""
+    integers: Integers
+    """What the source rounds integers to; in a data frame, float32 means float64, unless an entry
+    of roundings for integers names a group whose columns are all integers."""
+    groups: list[int]
+    """The groups that it is in. A Pipeline's step gives all columns of a group one type."""
+    roundings: list[Rounding]
+    """For numbers that come as float32 or in a sparse matrix. Each entry has how a step comes by
+    the column, the step's group, and the moves that apply if that group and those before it are
+    float32. A move has the first and the last of some numbers (null for a missing value), and the
+    number that takes their place (null to refuse them). Moves are in ascending order."""
 
 
 @_strict

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from treekit.errors import TreekitError
-from treekit.formats.boosting import Labels, check_codes, code_split, label_split, with_missing
+from treekit.formats.boosting import (
+    Labels,
+    check_codes,
+    code_split,
+    label_split,
+    with_integers,
+    with_missing,
+)
 from treekit.formats.lightgbm.features import read_features
 from treekit.formats.lightgbm.text import ModelText
 from treekit.formats.options import ReadOptions
@@ -133,6 +140,7 @@ def read_stack(model: ModelText, options: ReadOptions) -> Stack:
     asked = nodes.feature.compress(nodes.decision & _NAN_IS_MISSING != 0)
     gaps = np.bincount(asked.clip(0, len(header.features))).nonzero()[0].tolist()
     header = replace(header, features=with_gaps(header.features, gaps))
+    header = with_integers(header, nodes.feature, nodes.threshold, "float32")
     splits = _Splits(nodes, codes, header, labels)
     unusual = nodes.decision & (_CATEGORICAL | _ZERO_IS_MISSING) != 0
     return Stack(

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import ensemble
 
 from treekit.errors import TreekitError
-from treekit.formats.boosting import check_classes, label_split
+from treekit.formats.boosting import check_classes, label_split, with_integers
 from treekit.formats.sklearn.trees import (
     bits_of,
     check_fitted,
@@ -130,6 +130,7 @@ def _binned_stack(estimator: Any) -> Stack:
     )
     columns = np.array([*_input_columns(estimator), NONE])
     feature = columns[nodes["feature_idx"].clip(NONE, len(columns) - 1)]
+    header = with_integers(header, feature, nodes["num_threshold"], "float64")
     rows = nodes["count"].astype(np.int64)
 
     def details(_: int, own: slice) -> dict[str, Any]:

@@ -8,9 +8,14 @@ from typing import Any
 import numpy as np
 
 from treekit.errors import TreekitError
-from treekit.formats.sklearn.pipelines.splits import fold_splits, noise, sorting_of
+from treekit.formats.boosting import are_rounded
+from treekit.formats.sklearn.pipelines.roundings import roundings
+from treekit.formats.sklearn.pipelines.searching import identity
+from treekit.formats.sklearn.pipelines.splits import fold_splits, searched, sorting_of
 from treekit.formats.sklearn.pipelines.tracer import Tracer
 from treekit.formats.sklearn.pipelines.traces import (
+    Group,
+    Probe,
     Special,
     Trace,
     UnfoldableError,
@@ -36,6 +41,17 @@ def fold(steps: list[Any], model: Model, *, wanted: bool) -> tuple[Model, bool]:
     raise TreekitError("the Pipeline's steps cannot be followed. Load its last step on its own.")
 
 
+def _kept_integers(traces: list[Trace]) -> Group | None:
+    """Return the group of the steps' output, if they can hand on integers as an array of them."""
+    group = traces[0].group
+    for trace in traces:
+        is_alike = trace.group and (trace.group is group or trace.group.is_raw)
+        are_floats = any(own.group and own.group.intake == "direct" for own in trace.stages)
+        if not is_alike or are_floats or trace.curve is not identity:
+            return None
+    return group
+
+
 class _Folder:
     """Folds all of a model's trees together, so that each column is probed once."""
 
@@ -53,8 +69,15 @@ class _Folder:
         traces = {column: self._as_seen(column) for column in by_column}
         #: Where no step changes a value, the splits stay as they are.
         self._float32 = self._trees[0].float32 and all(t.is_untouched for t in traces.values())
+        #: For each source: all comparisons of the columns that are made from it.
+        self._probes: dict[int, dict[int, Probe]] = defaultdict(dict)
+        self._kept_integers = _kept_integers(tracer.traces)
+        self._dense_only: set[int] = set()
+        self._changed = {trace.source for trace in traces.values() if not trace.is_untouched}
         for column, splits in by_column.items():
             self._fold_column(traces[column], splits, model.features[column])
+        self._groups: dict[int, tuple[int, ...]] = defaultdict(tuple)
+        self._note_roundings()
         self.takes_raw_rows = max(self._facts, default=0) < tracer.raw_count
 
     def _as_seen(self, column: int) -> Trace:
@@ -68,25 +91,56 @@ class _Folder:
 
     def _fold_column(self, trace: Trace, splits: list[tuple[int, int]], feature: Feature) -> None:
         facts = self._facts[trace.source]
-        if feature.sparse_missing and trace.sparse is None and trace.imputed is None:
-            facts["sparse_missing"] = True
+        if feature.sparse_missing and trace.sparse is None:
+            # An entry that is not stored gets to XGBoost as a gap, even if NaN does not.
+            if (gap := trace.results()[0]) != gap:
+                facts["sparse_missing"] = True
+            else:
+                self._dense_only.add(trace.source)
+        if feature.integers:
+            facts["integers"] = feature.integers if self._kept_integers else "float64"
         is_categorical = feature.exhaustive or feature.codes
-        if trace.is_untouched and (is_categorical or self._float32 == self._trees[0].float32):
+        stays = trace.is_untouched and (is_categorical or self._float32 == self._trees[0].float32)
+        if stays:
             facts |= {"exhaustive": feature.exhaustive, "codes": feature.codes}
-            return
+            if trace.source not in self._changed:
+                return
         sortings = [sorting_of(self._trees[number], node) for number, node in splits]
-        kind, folded = fold_splits(trace, sortings)
+        probe, noise = searched(trace, sortings, self._trees[0].float32)
+        probes = (*trace.probes, probe)
+        self._probes[trace.source] |= {id(own): own for own in probes}
+        if stays:
+            return
+        if any(are_rounded(own.cuts, "float64").any() for own in probes if own.trace.stages):
+            facts.setdefault("integers", "float64")
+        kind, folded = fold_splits(probe, sortings)
         for (number, node), pair in zip(splits, folded, strict=True):
             self._kinds[number][node] = kind
             children = self._trees[number].shape.children(node)
             self._branches[number].update(zip(children, pair, strict=True))
-        bounds = [bound for own in sortings for bound in own.bounds[:-1]]
         found = {
             "imputed": trace.imputed,
-            "noise": noise(trace, bounds) if self._trees[0].float32 else None,
+            "noise": noise,
             "exhaustive": Special.UNKNOWN in trace.cases or None,
         }
         facts |= {name: value for name, value in found.items() if value is not None}
+
+    def _note_roundings(self) -> None:
+        numbers: dict[Group, int] = {}
+        for source, probes in self._probes.items():
+            found = roundings(list(probes.values()), takes_sparse=source not in self._dense_only)
+            self._facts[source]["roundings"] = tuple(
+                (intake, group and numbers.setdefault(group, len(numbers)), moves)
+                for intake, group, moves in found
+            )
+        if (kept := self._kept_integers) and not kept.is_raw:
+            for facts in self._facts.values():
+                if facts.get("integers") == "float32":
+                    entry = "integers", numbers.setdefault(kept, len(numbers)), ()
+                    facts["roundings"] = (*facts.get("roundings", ()), entry)
+        for group, number in numbers.items():
+            for source in group.sources:
+                self._groups[source] += (number,)
 
     def _columns(self) -> tuple[list[int], ColumnOrder]:
         """Return the sources that become features, and whether that is a row's order."""
@@ -120,7 +174,12 @@ class _Folder:
         """Return the folded tree or forest."""
         sources, order = self._columns()
         features = tuple(
-            Feature(name, default=self._tracer.sources[at].default, **self._facts.get(at, {}))
+            Feature(
+                name,
+                default=self._tracer.sources[at].default,
+                groups=self._groups[at],
+                **self._facts.get(at, {}),
+            )
             for at, name in zip(sources, self._names(sources), strict=True)
         )
         position = {source: at for at, source in enumerate(sources)}

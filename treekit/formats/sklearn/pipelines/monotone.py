@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import Binarizer
 from sklearn.utils import check_array
 
+from treekit.formats.sklearn.pipelines.searching import LARGEST, Curve
 from treekit.formats.sklearn.pipelines.traces import (
-    LARGEST,
-    Curve,
+    Group,
+    Stage,
     Stretch,
     Trace,
     UnfoldableError,
     each_or_refused,
-    last_at_most,
+    in_range,
+    joined,
 )
 
 #: Fitted attributes that have one entry for each column.
@@ -28,24 +31,43 @@ _FUNCTIONS |= dict.fromkeys(
 )
 
 
-def through(trace: Trace, function: Curve, lowest: float = -LARGEST) -> Trace:
+def through(
+    trace: Trace, function: Curve, lowest: float = -LARGEST, on_sparse: Curve | None = None
+) -> Trace:
     """Return a trace that goes on through a function. Its curve stays at `lowest` or above."""
 
     def results(values: Sequence[Any]) -> list[Any]:
         return each_or_refused(lambda some: function(np.array(some, np.float64)).tolist(), values)
 
-    before = trace.curve
-    if before is None:
-        return trace.mapped(results)
+    before, group = trace.curve, trace.group
+    if group and not group.sources:  # Steps have made all of its columns, in a type of their own.
+        if group.intake == "function":
+            raise UnfoldableError
+        group = None
     return trace.mapped(
-        results, curve=lambda values: function(before(values).clip(lowest, LARGEST))
+        results,
+        curve=before and (lambda values: function(in_range(before(values), lowest))),
+        group=group,
+        stages=(*trace.stages, Stage(function, group, lowest, on_sparse)),
     )
+
+
+def apart(trace: Trace, intake: Any) -> Trace:
+    """Return a trace for a step that leaves each column of a data frame its own type."""
+    group = trace.group
+    is_settled = not group or not group.sources or group.intake in ("direct", "function")
+    return trace if is_settled or not group else replace(trace, group=Group(group.sources, intake))
 
 
 def scaler(step: Any, traces: list[Trace]) -> list[Trace]:
     """Trace a scaler, a binarizer or a quantile transformer."""
     return [
-        through(trace, _one_column(step, at, bool(trace.sparse))) for at, trace in enumerate(traces)
+        through(
+            trace,
+            _one_column(step, at, bool(trace.sparse)),
+            on_sparse=_one_column(step, at, True) if trace.sparse is None else None,
+        )
+        for at, trace in enumerate(joined(traces, as_floats=type(step) is not Binarizer))
     ]
 
 
@@ -54,7 +76,8 @@ def power(step: Any, traces: list[Trace]) -> list[Trace]:
     unscaled, lowest = copy.copy(step), 1e-300 if step.method == "box-cox" else -LARGEST
     unscaled.standardize = False
     traces = [
-        through(trace, _one_column(unscaled, at, False), lowest) for at, trace in enumerate(traces)
+        through(trace, _one_column(unscaled, at, False), lowest)
+        for at, trace in enumerate(joined(traces, as_floats=True))
     ]
     return scaler(step._scaler, traces) if step.standardize else traces
 
@@ -79,11 +102,13 @@ def _one_column(step: Any, position: int, is_sparse: bool) -> Curve:
 def function(step: Any, traces: list[Trace]) -> list[Trace]:
     """Trace a `FunctionTransformer` whose function is known."""
     options = step.kw_args or {}
-    if step.func is None or (
-        step.func in (np.asarray, check_array)
-        and options.get("dtype") in (None, object, np.float64)
-    ):
+    traces = joined(traces) if step.validate else traces
+    if step.func is None:
         return traces
+    if step.func in (np.asarray, check_array) and options.get("dtype") is None:
+        return joined(traces)
+    if step.func in (np.asarray, check_array) and options["dtype"] in (object, np.float64):
+        return [replace(trace, group=None) for trace in traces]
     if step.func is np.dot and all(
         t.curve is None and t.cases == traces[0].cases and t.source == traces[0].source
         for t in traces
@@ -92,14 +117,17 @@ def function(step: Any, traces: list[Trace]) -> list[Trace]:
     if options or not isinstance(step.func, np.ufunc) or step.func not in _FUNCTIONS:
         raise UnfoldableError
     lowest = max(_FUNCTIONS[step.func], -LARGEST)
-    return [through(_with_invalid(trace, lowest), step.func, lowest) for trace in traces]
+    return [
+        through(apart(_with_invalid(trace, lowest), "function"), step.func, lowest)
+        for trace in traces
+    ]
 
 
 def _with_invalid(trace: Trace, lowest: float) -> Trace:
     """Add the case of numbers too low for a function, which come out of it as NaN."""
     if trace.curve is None or lowest == -LARGEST:
         return trace
-    (last,) = last_at_most(trace.curve, [np.nextafter(lowest, -np.inf)]).tolist()
+    trace, (last,) = trace.cut_at([np.nextafter(lowest, -np.inf)])
     return trace.with_cases([Stretch(-np.inf, last)], [np.nan]) if last > -np.inf else trace
 
 
@@ -110,4 +138,4 @@ def _combination(traces: list[Trace], weights: Any) -> Trace:
         rows = list(zip(*(trace.results() for trace in traces), strict=True))
         return each_or_refused(lambda some: (np.array(some, np.float64) @ weights).tolist(), rows)
 
-    return replace(traces[0], results=results)
+    return replace(traces[0], results=results, group=None, stages=(), constants=())

@@ -7,14 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treekit.formats.sklearn.pipelines.traces import (
-    Special,
-    Stretch,
-    Trace,
-    UnfoldableError,
-    identity,
-    last_at_most,
-)
+from treekit.formats.sklearn.pipelines.searching import identity
+from treekit.formats.sklearn.pipelines.traces import Probe, Special, Stretch, Trace, UnfoldableError
 from treekit.model.codes import routed_split
 from treekit.model.intervals import TOP, Cut
 from treekit.model.parts import Branch, Kind
@@ -26,6 +20,7 @@ from treekit.walk.router import Router, as_number
 #: With more categories than this, those that go the way of unknown ones are not listed.
 _MOST_LISTED = 32
 _FLOAT32_STEP = 2.0**-23
+_NOISE_SAMPLE = 256
 
 Sides = list[int | None]
 
@@ -54,8 +49,23 @@ def sorting_of(tree: Tree, node: int) -> Sorting:
     return Sorting((bound, math.inf), (0, 1), route)
 
 
-def fold_splits(trace: Trace, sortings: Sequence[Sorting]) -> tuple[Kind, list[list[Branch]]]:
+def searched(trace: Trace, sortings: Sequence[Sorting], float32: bool) -> tuple[Probe, Any]:
+    """Find the raw cuts, and how far they move, typically, with the rounding of a threshold."""
+    bounds = np.array([bound for own in sortings for bound in own.bounds[:-1]], float)
+    if not float32 or trace.curve in (None, identity) or not len(bounds):
+        return trace.probe(bounds), None
+    some = bounds[:: len(bounds) // _NOISE_SAMPLE + 1]
+    shifted = some + 2 * _FLOAT32_STEP * abs(some).clip(1)
+    _, limits, cuts = trace.probe(np.append(bounds, shifted))
+    typical = float(np.median(cuts[limits.searchsorted(shifted)] - cuts[limits.searchsorted(some)]))
+    own = np.unique(limits.searchsorted(bounds))
+    noise = float(f"{typical:.1e}") if 0 < typical < math.inf else None
+    return Probe(trace, limits[own], cuts[own]), noise
+
+
+def fold_splits(probe: Probe, sortings: Sequence[Sorting]) -> tuple[Kind, list[list[Branch]]]:
     """Return the two branches of each split on one column."""
+    trace = probe.trace
     results = [plain(result) for result in trace.results()]
     distinct = {result for result in results if not isinstance(result, Special)}
     routes = ({result: own.route(result) for result in distinct} for own in sortings)
@@ -65,29 +75,20 @@ def fold_splits(trace: Trace, sortings: Sequence[Sorting]) -> tuple[Kind, list[l
     if Special.UNKNOWN in trace.cases:
         kind, found = Kind.CATEGORICAL, [_by_category(trace.cases, each) for each in sides]
     else:
-        inner = [bound for own in sortings for bound in own.bounds[:-1]]
-        cuts = iter(last_at_most(trace.curve, inner).tolist() if trace.curve else ())
+        cuts = dict(zip(probe.limits.tolist(), probe.cuts.tolist(), strict=True))
         kind, found = Kind.NUMERIC, []
         for own, each in zip(sortings, sides, strict=True):
-            edges = [-math.inf, *(next(cuts, math.inf) for _ in own.bounds[:-1]), math.inf]
+            edges = [
+                -math.inf,
+                *(cuts[b] if trace.curve else math.inf for b in own.bounds[:-1]),
+                math.inf,
+            ]
             stretches = [Stretch(*pair) for pair in pairwise(edges)]
             rest = list(zip(stretches, own.sides or [0], strict=True))
             found.append(_by_number(trace.cases, each, rest))
     if any(branch == Branch() for pair in found for branch in pair):
         raise UnfoldableError
     return kind, found
-
-
-def noise(trace: Trace, bounds: Sequence[float]) -> float | None:
-    """Return how far the raw cuts move, typically, with the float32 rounding of a threshold."""
-    finite = np.array([bound for bound in bounds if bound != math.inf])
-    if trace.curve is None or trace.curve is identity or not len(finite):
-        return None
-    cuts = last_at_most(
-        trace.curve, np.append(finite, finite + 2 * _FLOAT32_STEP * abs(finite).clip(1))
-    )
-    typical = float(np.median(cuts[len(finite) :] - cuts[: len(finite)]))
-    return float(f"{typical:.1e}") if 0 < typical < math.inf else None
 
 
 def _by_category(cases: Sequence[Any], sides: Sides) -> list[Branch]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn import impute, preprocessing
+from sklearn import get_config, impute, preprocessing
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_selection import SelectorMixin
@@ -16,7 +16,14 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 
 from treekit.formats.registry import own_method
 from treekit.formats.sklearn.pipelines import discrete, monotone
-from treekit.formats.sklearn.pipelines.traces import Source, Special, Trace, UnfoldableError
+from treekit.formats.sklearn.pipelines.traces import (
+    Source,
+    Special,
+    Trace,
+    UnfoldableError,
+    joined,
+    raw_trace,
+)
 from treekit.model.parts import feature_label
 
 #: By exact type: a subclass may do anything.
@@ -60,6 +67,18 @@ def _is_sampler(step: Any) -> bool:
     return hasattr(step, "fit_resample") and not hasattr(step, "transform")
 
 
+def _as_given_out(step: Any, traces: list[Trace]) -> list[Trace]:
+    """Return a step's columns in their container. Only a data frame keeps their types apart."""
+    own = getattr(step, "_sklearn_output_config", {})
+    container = own.get("transform", get_config()["transform_output"])
+    if container == "polars":  # Scalers widen its columns.
+        return [replace(trace, group=None) for trace in traces]
+    if container == "pandas" and not isinstance(step, str):
+        return [joined([trace])[0] for trace in traces]
+    is_transparent = isinstance(step, str | Pipeline | preprocessing.FunctionTransformer)
+    return traces if is_transparent else joined(traces)
+
+
 class Tracer:
     """Traces the columns that some steps give to an estimator which takes `width` of them."""
 
@@ -71,7 +90,7 @@ class Tracer:
         #: The user's own columns come first.
         self.sources = [Source(str(name)) for name in names]
         self.raw_count = len(self.sources)
-        raw = [Trace(source.name, at) for at, source in enumerate(self.sources)]
+        raw = [raw_trace(source.name, at) for at, source in enumerate(self.sources)]
         if fold:
             self.traces = self._chain(steps, raw, width)
         else:
@@ -89,7 +108,7 @@ class Tracer:
         try:
             made = self._folded(step, traces, width)
             if width in (None, len(made)):
-                return made
+                return _as_given_out(step, made)
         except UnfoldableError:
             pass
         return self._unfolded(step, traces, width)
@@ -130,11 +149,10 @@ class Tracer:
             if place.stop > place.start:
                 inputs = [traces[at] for at in step._transformer_to_input_indices[name]]
                 made = self._step(part, inputs, place.stop - place.start)
-                found += (
-                    made
-                    if weight == 1
-                    else [monotone.through(t, partial(np.multiply, weight)) for t in made]
-                )
+                if weight != 1:
+                    weigh = partial(np.multiply, weight)
+                    made = [monotone.through(monotone.apart(t, "indirect"), weigh) for t in made]
+                found += made
         return [replace(trace, sparse=step.sparse_output_) for trace in found]
 
     def _records(self, step: Any) -> list[Trace]:
@@ -180,4 +198,4 @@ class Tracer:
             raise UnfoldableError
         start = len(self.sources)
         self.sources += [Source(name, maker=step) for name in names]
-        return [Trace(name, start + at) for at, name in enumerate(names)]
+        return [raw_trace(name, start + at) for at, name in enumerate(names)]

@@ -6,17 +6,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Curve: TypeAlias = Callable[[NDArray[np.float64]], NDArray[np.float64]]
-
-#: Searches, and the values passed between steps, stay within this.
-LARGEST = 1e100
-_WAYS = 32
-_SIGN = np.uint64(1 << 63)
+from treekit.formats.sklearn.pipelines.searching import (
+    LARGEST,
+    Curve,
+    identity,
+    largest,
+    last_at_most,
+)
+from treekit.model.parts import Intake
 
 
 class UnfoldableError(Exception):
@@ -47,9 +49,41 @@ class Source(NamedTuple):
     maker: Any = None
 
 
-def identity(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The curve of a column that no step has changed."""
-    return values
+class Group(NamedTuple):
+    """The sources whose types decide whether a column is float32."""
+
+    sources: frozenset[int]
+    intake: Intake = "indirect"
+    #: No step has had the column yet.
+    is_raw: bool = False
+
+
+class Stage(NamedTuple):
+    """What one step does to a column's numbers."""
+
+    function: Curve
+    #: None if it computes in float64, whatever the rows are.
+    group: Group | None
+    lowest: float = -LARGEST
+    #: What it does instead if the rows are a sparse matrix.
+    on_sparse: Curve | None = None
+
+
+class Constants(NamedTuple):
+    """Numbers that a step puts in, and that the stages from `start` on then round."""
+
+    values: Callable[[], Sequence[Any]]
+    start: int = 0
+    #: The cases that may get them. None for all.
+    cases: tuple[Any, ...] | None = None
+
+
+class Probe(NamedTuple):
+    """The ascending limits that a column is compared with, and where its curve passes them."""
+
+    trace: "Trace"
+    limits: NDArray[np.float64]
+    cuts: NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -71,6 +105,13 @@ class Trace:
     #: Whether it is in a sparse matrix, which scikit-learn scales with other rounding, and whose
     #: zeros XGBoost takes for missing. None if that is up to the input.
     sparse: bool | None = None
+    #: None once it is float64, whatever the rows are.
+    group: Group | None = None
+    #: The steps of the curve, or those since it ended, to be run again in other types.
+    stages: tuple[Stage, ...] = ()
+    constants: tuple[Constants, ...] = ()
+    #: The comparisons that part its cases from other numbers.
+    probes: tuple[Probe, ...] = ()
 
     @property
     def is_untouched(self) -> bool:
@@ -85,11 +126,47 @@ class Trace:
         """Return the trace with further cases, which yield to those it has."""
         return self.mapped(lambda own: [*own, *results], cases=(*self.cases, *cases))
 
+    def probe(self, limits: Any) -> Probe:
+        """Find where the curve passes some limits."""
+        limits = np.unique(np.asarray(limits, np.float64))
+        return Probe(self, limits, last_at_most(self.curve or identity, limits))
+
+    def cut_at(self, limits: Any) -> tuple["Trace", list[float]]:
+        """Return the trace with a note of some limits, and the last raw number up to each."""
+        probe = self.probe(limits)
+        return replace(self, probes=(*self.probes, probe)), probe.cuts.tolist()
+
+
+def raw_trace(name: str, source: int) -> Trace:
+    """Return the trace of a column as it is given."""
+    return Trace(name, source, group=Group(frozenset([source]), is_raw=True))
+
+
+def joined(traces: list[Trace], *, as_floats: bool = False) -> list[Trace]:
+    """Return traces whose columns a step has put in one array, and so given one type."""
+    groups: set[Any] = {trace.group for trace in traces}
+    if None in groups:
+        group = None
+    elif len(groups) == 1 and not next(iter(groups)).is_raw:
+        return traces
+    else:
+        intake: Intake = "direct" if as_floats and all(own.is_raw for own in groups) else "indirect"
+        intake = "function" if any(own.intake == "function" for own in groups) else intake
+        group = Group(frozenset().union(*(own.sources for own in groups)), intake)
+    return [trace if trace.group is group else replace(trace, group=group) for trace in traces]
+
+
+def in_range(values: NDArray[Any], lowest: float) -> NDArray[Any]:
+    """Keep values where a step takes them. Just above 0, the type decides how close that is."""
+    most, least = largest(values.dtype), float(np.finfo(values.dtype).tiny)
+    return values.clip(max(lowest, least if lowest > 0 else -most), most)
+
 
 def without_zeros(trace: Trace) -> Trace:
     """Return a trace that is NaN wherever it was 0."""
     if trace.curve:
-        zeros = Stretch(*last_at_most(trace.curve, [np.nextafter(0, -1), 0]).tolist())
+        trace, ends = trace.cut_at([np.nextafter(0, -1), 0])
+        zeros = Stretch(*ends)
         trace = trace.with_cases([zeros], [0]) if zeros.low < zeros.high else trace
     return trace.mapped(lambda values: [np.nan if value == 0 else value for value in values])
 
@@ -114,38 +191,3 @@ def each_or_refused(
         return [Special.REFUSED]
     middle = len(values) // 2
     return each_or_refused(function, values[:middle]) + each_or_refused(function, values[middle:])
-
-
-def last_at_most(curve: Curve, limits: Any) -> NDArray[np.float64]:
-    """Return, for each limit, the last float64 at which a curve is not above it.
-
-    Inverting the steps would miss it by rounding, so the floats themselves are searched, as the
-    ordered integers that their bits form.
-
-    >>> last_at_most(lambda x: x / 3, [1.0, 1e200]).tolist()
-    [3.0, inf]
-    """
-    limits = np.asarray(limits, np.float64)
-    if curve is identity:
-        return limits
-    first, last = curve(np.array([-LARGEST, LARGEST]))
-    top = np.array(LARGEST).view(np.uint64)
-    low, high = np.full(len(limits), _SIGN - top), np.full(len(limits), _SIGN + top)
-    steps, rows = np.arange(_WAYS + 1, dtype=np.uint64), np.arange(len(limits))
-    while np.any(high - low > 1):
-        probes = np.minimum(
-            low[:, None] + ((high - low) // _WAYS + 1)[:, None] * steps, high[:, None]
-        )
-        within = curve(_floats(probes).ravel()).reshape(probes.shape) <= limits[:, None]
-        within[:, 0], within[:, -1] = True, False
-        within[probes == high[:, None]] = False
-        beyond = within.argmin(axis=1)
-        low, high = probes[rows, beyond - 1], probes[rows, beyond]
-    return np.select([last <= limits, first > limits], [np.inf, -np.inf], _floats(low))
-
-
-def _floats(keys: NDArray[np.uint64]) -> NDArray[np.float64]:
-    negative = keys < _SIGN
-    return np.where(negative, _SIGN - keys, keys - _SIGN).view(np.float64) * np.where(
-        negative, -1, 1
-    )

@@ -1,0 +1,174 @@
+"""A source may round a number by the type that it comes in. The model follows it, or refuses."""
+
+import numpy as np
+import pandas as pd
+import polars
+import pytest
+from scipy import sparse
+from sklearn import preprocessing as pre
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.feature_selection import VarianceThreshold
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.tree import DecisionTreeRegressor
+
+import treekit as tk
+
+xgboost, lightgbm = pytest.importorskip("xgboost"), pytest.importorskip("lightgbm")
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
+
+LOG = pre.FunctionTransformer(np.log1p)
+
+
+def coarse(count=300, gaps=False):
+    """XGBoost cuts right on training values, so many of these rows are on a cut."""
+    random = np.random.default_rng(0)
+    columns = random.integers(0, 20, (count, 3)) * [0.1, 7.3, 1]
+    columns[::9, 0] = np.nan if gaps else columns[::9, 0]
+    return pd.DataFrame(columns, columns=["a", "b", "c"], dtype="float32")
+
+
+def folded(steps, rows, last=None):
+    last = xgboost.XGBRegressor(n_estimators=4, n_jobs=1) if last is None else last
+    pipeline = make_pipeline(*steps, last).fit(rows, np.nan_to_num(rows, nan=2) @ [3, 0.1, 0.5])
+    model = tk.loads(tk.dumps(pipeline))
+    assert model == tk.load(pipeline)
+    return pipeline, model
+
+
+def light():
+    return lightgbm.LGBMRegressor(
+        n_estimators=3, min_child_samples=1, min_data_in_bin=1, n_jobs=1, verbose=-1
+    )
+
+
+def agree(source, model, rows):
+    np.testing.assert_allclose(tk.predict(model, rows), source.predict(rows), rtol=1e-5)
+
+
+def refusals(source, model, rows):
+    """Check each row on its own, and count those that get no answer."""
+    count = 0
+    for at, expected in enumerate(source.predict(rows)):
+        try:
+            assert tk.predict(model, rows[at : at + 1])[0] == pytest.approx(expected, rel=1e-5)
+        except tk.TreekitError:
+            count += 1
+    return count
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [pre.StandardScaler()],
+        [SimpleImputer(strategy="median"), pre.MinMaxScaler()],
+        [pre.PowerTransformer()],
+        [pre.QuantileTransformer(n_quantiles=20)],
+        [LOG, pre.RobustScaler()],
+        [SimpleImputer(), pre.StandardScaler(), pre.KBinsDiscretizer(7, encode="ordinal")],
+        [SimpleImputer(), pre.KBinsDiscretizer(19, strategy="uniform", dtype=np.float32)],
+        [make_column_transformer((pre.StandardScaler(), ["a"]), (pre.MaxAbsScaler(), ["b", "c"]))],
+        [make_column_transformer((pre.OneHotEncoder(), ["c"]), remainder=LOG), pre.MaxAbsScaler()],
+    ],
+    ids=lambda steps: "-".join(type(step).__name__ for step in steps),
+)
+def test_float32_rows_get_the_pipelines_answers(steps):
+    rows = coarse(gaps=True)
+    pipeline, model = folded(steps, rows)
+    for kinds in ("float32", "float64", {"c": "int64"}, {"b": "float64"}):
+        agree(pipeline, model, rows.astype(kinds))
+
+
+def test_each_kind_of_rows_is_rounded_as_the_pipeline_does():
+    rows = coarse()
+    pipeline, model = folded([pre.StandardScaler()], rows)
+    assert np.mean(pipeline.predict(rows) != pipeline.predict(rows.astype(float))) > 0.1
+    array = rows.to_numpy()
+    for kind in (array, list(array), polars.from_pandas(rows), rows.astype("Float32")):
+        agree(pipeline, model, kind)
+    for kind in ("int16", "bool", "int32"):
+        agree(pipeline, model, rows.astype({"c": kind}))
+
+
+def test_a_float32_sample_is_rounded_as_its_row_is():
+    rows = coarse(60)
+    pipeline, forest = folded([pre.StandardScaler()], rows)
+    tree, array = forest[0], rows.to_numpy()
+    expected = tree.predict(rows)
+    assert np.any(expected != tree.predict(rows.astype(float)))
+    for at, answer in enumerate(pipeline.predict(rows)):
+        for sample in (array[at], rows.iloc[at], rows[at : at + 1], dict(rows.iloc[at])):
+            assert tk.classify(forest, sample) == pytest.approx(answer, rel=1e-5)
+            assert tree.classify(sample) == tk.explain(tree, sample).answer == expected[at]
+    assert tk.evaluate(tree, rows, expected).score == 1
+    assert tk.loads(tk.dumps(tree, "graphml")) == tree
+
+
+def test_the_float32_nearest_to_an_imputers_mark_is_missing():
+    rows = coarse().astype(float)
+    rows.loc[::3, "b"] = -999.9
+    pipeline, model = folded([SimpleImputer(missing_values=-999.9)], rows)
+    agree(pipeline, model, rows.astype("float32"))
+
+
+@pytest.mark.parametrize(
+    ("steps", "kind"),
+    [
+        ([SimpleImputer(add_indicator=True), pre.StandardScaler()], "float32"),
+        ([SimpleImputer(), make_union(pre.MinMaxScaler(), "passthrough")], "float32"),
+        ([VarianceThreshold(), pre.StandardScaler()], {"c": "int8"}),
+        ([LOG], {"c": "int16"}),
+    ],
+)
+def test_what_cannot_be_followed_is_refused_row_by_row(steps, kind):
+    rows = coarse(100, gaps=True)
+    assert refusals(*folded(steps, rows), rows.astype(kind)) < len(rows)
+
+
+@pytest.mark.parametrize(("step", "kind"), [(pre.StandardScaler(), "float16"), (LOG, "int8")])
+def test_what_the_steps_compute_in_float16_is_refused(step, kind):
+    model = folded([step], coarse())[1]
+    with pytest.raises(tk.TreekitError, match=f"row 0: 'a' is .* as {kind}.*rows of float64"):
+        tk.predict(model, (coarse() / 2).astype(kind))
+
+
+@pytest.mark.parametrize("kind", ["float32", "float64"])
+@pytest.mark.parametrize("step", [pre.MaxAbsScaler(), pre.StandardScaler(with_mean=False)])
+def test_sparse_rows_are_scaled_in_their_own_way(step, kind):
+    rows = coarse().to_numpy(kind)
+    halfway = (rows + rows[::-1]) / 2  # LightGBM's cuts.
+    for last in (None, light()):
+        pipeline, model = folded([step], rows, last)
+        agree(pipeline, model, sparse.csr_matrix(np.vstack([rows, halfway])))
+
+
+@pytest.mark.parametrize(
+    "step", [pre.Binarizer(threshold=0.7), SimpleImputer(), pre.RobustScaler()]
+)
+def test_sparse_rows_that_a_step_takes_differently_get_no_wrong_answer(step):
+    rows = coarse(40).to_numpy(float)
+    refusals(*folded([step], rows), sparse.csr_matrix(rows))
+
+
+@pytest.mark.parametrize("start", [2**26, -(2**26), 2**60])
+@pytest.mark.parametrize(
+    "make",
+    [
+        light,
+        lambda: HistGradientBoostingRegressor(max_iter=3, min_samples_leaf=1),
+        lambda: make_pipeline(VarianceThreshold(), light()),
+        lambda: make_pipeline(SimpleImputer(), light()),
+        lambda: make_pipeline(pre.StandardScaler(), DecisionTreeRegressor()),
+    ],
+)
+def test_large_integers_are_rounded_as_the_source_does(make, start):
+    rows = start + np.column_stack([np.arange(400) % 40, np.arange(400) % 3]) * (
+        1 + (start > 2**53) * 31
+    )
+    source = make().fit(rows.astype(float), np.arange(400) % 40 + 1)
+    model, frame = tk.loads(tk.dumps(source)), pd.DataFrame(rows)
+    for kind in (rows, rows.tolist(), frame, frame.astype({1: float})):
+        agree(source, model, kind)
+    for sample in [*rows[:40], *rows[:40].tolist(), *([row[0], 0.5] for row in rows[:40].tolist())]:
+        assert tk.classify(model, sample) == pytest.approx(source.predict([sample])[0])
