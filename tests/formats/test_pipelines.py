@@ -394,3 +394,29 @@ def test_treekits_own_pipelines_are_read_back(source):
 
 def test_a_dict_goes_through_scikit_learn_and_back():
     assert tk.classify(tk.to_dict(tk.to_sklearn(WEATHER)), {"天气": "晴", "湿度": 75}) == "去打球"
+
+
+def _chain(depth):
+    nodes = [{"id": 0}]
+    for at in range(depth):
+        nodes[-1] |= {"split": "categorical", "feature": 0}
+        nodes.append({"id": 2 * at + 1, "parent": 2 * at, "values": [at], "answer": at})
+        nodes.append({"id": 2 * at + 2, "parent": 2 * at, "other": True})
+    nodes[-1]["answer"] = -1
+    header = {"format": "treekit", "version": 1, "order": "complete", "outputs": [{}]}
+    return tk.to_sklearn({**header, "features": [{"name": "code"}], "nodes": nodes})
+
+
+def test_a_long_chain_of_categories_is_read_back_at_its_own_size():
+    pipeline, rows = _chain(2000), pd.DataFrame({"code": [0, "7", 1999, 2000]})
+    tree = tk.load(pipeline)
+    assert tree.predict(rows).tolist() == pipeline.predict(rows).tolist() == [0, 7, 1999, -1]
+    assert max(len(own or ()) for own in tree.categories) == 2
+
+
+def test_splits_that_would_list_too_many_categories_are_refused():
+    pipeline, rows = _chain(3300), pd.DataFrame({"code": [5, 5]})
+    pipeline[0].named_transformers_["categories0"][1].handle_unknown = "error"
+    with pytest.raises(tk.TreekitError, match=r"would list more than.*fold=False"):
+        tk.load(pipeline)
+    assert tk.predict(pipeline, iter(rows.to_dict("records"))).tolist() == [5, 5]

@@ -140,7 +140,11 @@ def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:
     def folded() -> Model | None:
         if not options.fold or _is_grown(last) or _steps_differ(steps, rows):
             return None
-        whole, takes_raw_rows = _kept_fold(notes, steps, last, model, options)
+        try:
+            whole, takes_raw_rows = _kept_fold(notes, steps, last, model, options)
+        except TreekitError:  # It is too large, for one. The real steps still answer.
+            notes["rows"] = -np.inf
+            return None
         return whole if takes_raw_rows else None
 
     count = len(rows) if hasattr(rows, "columns") or hasattr(rows, "flat") else 0

@@ -5,16 +5,21 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.utils import check_array
+from sklearn.utils.extmath import safe_sparse_dot
 
 from treekit.model.parts import Kind, Split
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing, number_text, spelled_number
 from treekit.walk.packed import feature_categories
 from treekit.walk.router import Router
+
+#: A larger table of which values are in which set is kept as a sparse matrix.
+_MOST_DENSE = 1 << 20
 
 
 class Encoding:
@@ -87,15 +92,22 @@ class Encoding:
     def _encoder(self, feature: int) -> Any:
         count, sets = len(self._values[feature]), self._sets[feature]
         unknown = "ignore" if self._routes(feature, self._tree.other) else "error"
+        is_sparse = count * len(sets or ()) > _MOST_DENSE
         encoder = OneHotEncoder(
-            categories=[list(range(count))], sparse_output=False, handle_unknown=unknown
+            categories=[list(range(count))], sparse_output=is_sparse, handle_unknown=unknown
         )
         steps = [_as_objects(), encoder]
         if sets:
-            membership = np.zeros((count, len(sets)))
-            for at, members in enumerate(sets):
-                membership[list(members), at] = 1
-            steps.append(FunctionTransformer(np.dot, kw_args={"b": membership}))
+            cells = np.array([(row, at) for at, members in enumerate(sets) for row in members], int)
+            ones = np.ones(len(cells)), tuple(cells.reshape(-1, 2).T)
+            membership = sparse.csr_matrix(ones, shape=(count, len(sets)))
+            steps.append(
+                FunctionTransformer(
+                    safe_sparse_dot, kw_args={"b": membership, "dense_output": True}
+                )
+                if is_sparse
+                else FunctionTransformer(np.dot, kw_args={"b": membership.toarray()})
+            )
         return make_pipeline(*steps)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from treekit.errors import TreekitError
 from treekit.formats.boosting import are_rounded
+from treekit.formats.sklearn.pipelines.listings import Listings
 from treekit.formats.sklearn.pipelines.roundings import roundings
 from treekit.formats.sklearn.pipelines.searching import identity
 from treekit.formats.sklearn.pipelines.splits import fold_splits, searched, sorting_of
@@ -16,7 +17,6 @@ from treekit.formats.sklearn.pipelines.tracer import Tracer
 from treekit.formats.sklearn.pipelines.traces import (
     Group,
     Probe,
-    Special,
     Trace,
     UnfoldableError,
     quietly,
@@ -72,6 +72,7 @@ class _Folder:
         #: For each source: all comparisons of the columns that are made from it.
         self._probes: dict[int, dict[int, Probe]] = defaultdict(dict)
         self._kept_integers = _kept_integers(tracer.traces)
+        self._listings = Listings()
         self._dense_only: set[int] = set()
         self._changed = {trace.source for trace in traces.values() if not trace.is_untouched}
         for column, splits in by_column.items():
@@ -113,7 +114,7 @@ class _Folder:
             return
         if any(are_rounded(own.cuts, "float64").any() for own in probes if own.trace.stages):
             facts.setdefault("integers", "float64")
-        kind, folded = fold_splits(probe, sortings)
+        kind, folded = fold_splits(probe, sortings, self._listings)
         for (number, node), pair in zip(splits, folded, strict=True):
             self._kinds[number][node] = kind
             children = self._trees[number].shape.children(node)
@@ -121,7 +122,7 @@ class _Folder:
         found = {
             "imputed": trace.imputed,
             "noise": noise,
-            "exhaustive": Special.UNKNOWN in trace.cases or None,
+            "exhaustive": trace.has_categories or None,
         }
         facts |= {name: value for name, value in found.items() if value is not None}
 

@@ -1,6 +1,7 @@
 """Steps that fill in missing values, or sort values into categories or bins."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -53,12 +54,6 @@ def _around(values: Sequence[Any]) -> Any:
     return np.append(np.nextafter(numbers, -np.inf), numbers)
 
 
-def _ended(trace: Trace, **changes: Any) -> Trace:
-    """Return a trace whose numbers start anew, from those of its cases."""
-    trace = replace(trace, curve=None, stages=(), **changes)
-    return replace(trace, constants=(Constants(trace.results),))
-
-
 def _made_as(kind: Any) -> Group | None:
     """Return the group of columns that a step makes in one type, whatever it is given."""
     if np.result_type(kind, np.float32) != np.float32:
@@ -102,7 +97,9 @@ def indicator(step: Any, traces: list[Trace], numbers: bool = False) -> list[Tra
         flags = marked.mapped(
             lambda values: [v if v is Special.REFUSED else float(is_marker(v)) for v in values]
         )
-        flags = _ended(flags, name=f"{trace.name} is missing", group=_made_as(bool))
+        flags = flags.restarted(
+            flags.results, name=f"{trace.name} is missing", group=_made_as(bool)
+        )
         if raw or trace.curve is None:
             return flags
         return replace(flags, curve=np.zeros_like, stages=(Stage(np.zeros_like, None),))
@@ -156,36 +153,47 @@ def _tabulated(
 ) -> list[Trace]:
     """Put each case of each input through the real step, beside `usual` values of the others."""
     starts = np.cumsum([0, *widths]).tolist()
+    is_sparse = getattr(step, "sparse_output", False) or getattr(step, "encode", "") == "onehot"
+    step = copy.copy(step)  # A dense table would have the square of the categories.
+    step.sparse_output, step._sklearn_output_config = True, {"transform": "default"}
 
     @cache
-    def table(position: int) -> list[Any]:
-        def transform(values: list[Any]) -> list[dict[int, float]]:
+    def table(position: int) -> tuple[dict[int, dict[int, float]], dict[int, Special]]:
+        """Return what is not 0 in each of an input's columns, and what is refused."""
+
+        def transform(values: list[Any]) -> list[Any]:
             rows = np.tile(usual, (len(values), 1))
             # A text that no one has as a category.
             rows[:, position] = np.fromiter(
                 ("\0unknown" if v is Special.UNKNOWN else v for v in values), object
             )
-            made = step.transform(rows)
-            own = sparse.csr_matrix(
-                made if sparse.issparse(made) else np.asarray(made, np.float64)
-            ).tolil()
-            return [dict(zip(*row, strict=True)) for row in zip(own.rows, own.data, strict=True)]
+            made = sparse.csr_matrix(step.transform(rows), dtype=np.float64)
+            own = made[:, starts[position] : starts[position + 1]].tolil()
+            return list(zip(own.rows, own.data, strict=True))
 
-        return each_or_refused(transform, traces[position].results())
+        columns: dict[int, dict[int, float]] = defaultdict(dict)
+        refused = {}
+        for at, row in enumerate(each_or_refused(transform, traces[position].results())):
+            if row is Special.REFUSED:
+                refused[at] = row
+            else:
+                for column, value in zip(*row, strict=True):
+                    columns[column][at] = value
+        return columns, refused
 
     def output(position: int, column: int) -> Trace:
+        def values() -> dict[int, Any]:
+            columns, refused = table(position)
+            return columns[column] | refused
+
         def results() -> list[Any]:
-            return [
-                row if row is Special.REFUSED else row.get(column, 0.0) for row in table(position)
-            ]
+            own = values()
+            return [own.get(at, 0.0) for at in range(len(trace.results()))]
 
-        number = f" {column - starts[position]}" if widths[position] > 1 else ""
-        name = traces[position].name + number
-        return _ended(traces[position], name=name, results=results, sparse=is_sparse, group=group)
+        trace, is_one_hot = traces[position], widths[position] > 1
+        changes = {"name": trace.name + f" {column}" * is_one_hot, "sparse": is_sparse}
+        if is_one_hot and trace.has_categories and not trace.places:
+            return trace.with_exceptions(values, group=group, **changes)
+        return trace.restarted(results, group=group, **changes)
 
-    is_sparse = getattr(step, "sparse_output", False) or getattr(step, "encode", "") == "onehot"
-    return [
-        output(at, column)
-        for at in range(len(traces))
-        for column in range(starts[at], starts[at + 1])
-    ]
+    return [output(at, column) for at, width in enumerate(widths) for column in range(width)]

@@ -3,16 +3,19 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import Binarizer
 from sklearn.utils import check_array
+from sklearn.utils.extmath import safe_sparse_dot
 
 from treekit.formats.sklearn.pipelines.searching import LARGEST, Curve
 from treekit.formats.sklearn.pipelines.traces import (
     Group,
+    Special,
     Stage,
     Stretch,
     Trace,
@@ -109,11 +112,17 @@ def function(step: Any, traces: list[Trace]) -> list[Trace]:
         return joined(traces)
     if step.func in (np.asarray, check_array) and options["dtype"] in (object, np.float64):
         return [replace(trace, group=None) for trace in traces]
-    if step.func is np.dot and all(
-        t.curve is None and t.cases == traces[0].cases and t.source == traces[0].source
-        for t in traces
+    if step.func in (np.dot, safe_sparse_dot) and all(
+        t.has_categories and t.cases is traces[0].cases and not t.stages for t in traces
     ):
-        return [_combination(traces, weights) for weights in np.asarray(options["b"]).T]
+        weights = sparse.csr_matrix(options["b"]).T.tolil()
+        is_sparse = traces[0].sparse and not options.get("dense_output")
+        return [
+            traces[0].with_exceptions(
+                partial(_weighted, traces, *own), group=None, sparse=is_sparse
+            )
+            for own in zip(weights.rows, weights.data, strict=True)
+        ]
     if options or not isinstance(step.func, np.ufunc) or step.func not in _FUNCTIONS:
         raise UnfoldableError
     lowest = max(_FUNCTIONS[step.func], -LARGEST)
@@ -131,11 +140,15 @@ def _with_invalid(trace: Trace, lowest: float) -> Trace:
     return trace.with_cases([Stretch(-np.inf, last)], [np.nan]) if last > -np.inf else trace
 
 
-def _combination(traces: list[Trace], weights: Any) -> Trace:
-    """Trace a weighted sum of the one-hot columns of one feature, as `to_sklearn` writes it."""
-
-    def results() -> list[Any]:
-        rows = list(zip(*(trace.results() for trace in traces), strict=True))
-        return each_or_refused(lambda some: (np.array(some, np.float64) @ weights).tolist(), rows)
-
-    return replace(traces[0], results=results, group=None, stages=(), constants=())
+def _weighted(traces: list[Trace], columns: list[int], weights: list[float]) -> dict[int, Any]:
+    """Add up some of the one-hot columns of one feature, as `to_sklearn` has it done."""
+    totals: dict[int, Any] = {}
+    for column, weight in zip(columns or [0], weights or [0], strict=True):
+        trace = traces[column]
+        places = trace.places() if trace.places else range(len(trace.cases))
+        if trace.places and trace.results()[-1]:
+            raise UnfoldableError
+        for at, value in zip(places, trace.results(), strict=False):
+            is_refused = Special.REFUSED in (value, totals.get(at))
+            totals[at] = Special.REFUSED if is_refused else totals.get(at, 0.0) + weight * value
+    return totals

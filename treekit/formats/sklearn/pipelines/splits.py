@@ -1,28 +1,26 @@
 """Restate a threshold on a preprocessed column as branches on the user's own column."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from treekit.formats.sklearn.pipelines.listings import Listings
 from treekit.formats.sklearn.pipelines.searching import identity
 from treekit.formats.sklearn.pipelines.traces import Probe, Special, Stretch, Trace, UnfoldableError
 from treekit.model.codes import routed_split
 from treekit.model.intervals import TOP, Cut
-from treekit.model.parts import Branch, Kind
+from treekit.model.parts import NONE, Branch, Kind
 from treekit.model.tree import Tree
-from treekit.model.values import as_category, plain
+from treekit.model.values import plain
 from treekit.walk.plain import halves
 from treekit.walk.router import Router, as_number
 
-#: With more categories than this, those that go the way of unknown ones are not listed.
-_MOST_LISTED = 32
 _FLOAT32_STEP = 2.0**-23
 _NOISE_SAMPLE = 256
-
-Sides = list[int | None]
 
 
 class Sorting(NamedTuple):
@@ -63,56 +61,54 @@ def searched(trace: Trace, sortings: Sequence[Sorting], float32: bool) -> tuple[
     return Probe(trace, limits[own], cuts[own]), noise
 
 
-def fold_splits(probe: Probe, sortings: Sequence[Sorting]) -> tuple[Kind, list[list[Branch]]]:
+def fold_splits(
+    probe: Probe, sortings: Sequence[Sorting], listings: Listings
+) -> tuple[Kind, list[list[Branch]]]:
     """Return the two branches of each split on one column."""
     trace = probe.trace
     results = [plain(result) for result in trace.results()]
-    distinct = {result for result in results if not isinstance(result, Special)}
-    routes = ({result: own.route(result) for result in distinct} for own in sortings)
-    sides = [list(map(own.get, results)) for own in routes]
     if trace.curve and not all(own.bounds for own in sortings):
         raise UnfoldableError
-    if Special.UNKNOWN in trace.cases:
-        kind, found = Kind.CATEGORICAL, [_by_category(trace.cases, each) for each in sides]
+    if trace.has_categories:
+        kind, found = Kind.CATEGORICAL, listings.branches(trace, _sides(results, sortings))
     else:
         cuts = dict(zip(probe.limits.tolist(), probe.cuts.tolist(), strict=True))
         kind, found = Kind.NUMERIC, []
-        for own, each in zip(sortings, sides, strict=True):
-            edges = [
-                -math.inf,
-                *(cuts[b] if trace.curve else math.inf for b in own.bounds[:-1]),
-                math.inf,
-            ]
-            stretches = [Stretch(*pair) for pair in pairwise(edges)]
+        for own in sortings:
+            inner = (cuts[bound] if trace.curve else math.inf for bound in own.bounds[:-1])
+            stretches = [Stretch(*pair) for pair in pairwise([-math.inf, *inner, math.inf])]
             rest = list(zip(stretches, own.sides or [0], strict=True))
-            found.append(_by_number(trace.cases, each, rest))
+            found.append(_by_number(trace.cases, [_side(own, each) for each in results], rest))
     if any(branch == Branch() for pair in found for branch in pair):
         raise UnfoldableError
     return kind, found
 
 
-def _by_category(cases: Sequence[Any], sides: Sides) -> list[Branch]:
-    missing, other = sides[cases.index(Special.MISSING)], sides[cases.index(Special.UNKNOWN)]
-    listed: dict[int | None, list[Any]] = {0: [], 1: [], None: []}
-    for case, side in zip(cases, sides, strict=True):
-        # In a column of objects, scikit-learn tells None from NaN.
-        if not isinstance(case, Special) and not (case is None and side == missing):
-            listed[side].append(as_category(case))
-    if len(cases) > _MOST_LISTED:
-        listed[other] = [case for case in listed[other] if case is None]
-    return [
-        Branch(categories=tuple(listed[side]), missing=side == missing, other=side == other)
-        for side in (0, 1)
-    ]
+def _side(sorting: Sorting, result: Any) -> int:
+    side = None if isinstance(result, Special) else sorting.route(result)
+    return NONE if side is None else side
 
 
-def _by_number(cases: Sequence[Any], sides: Sides, rest: list[tuple[Stretch, int]]) -> list[Branch]:
+def _sides(results: Sequence[Any], sortings: Sequence[Sorting]) -> Iterator[NDArray[np.int8]]:
+    """Yield the side of each of many results, split after split."""
+    numbers = np.array([result if type(result) is float else np.nan for result in results])
+    odd = np.isnan(numbers).nonzero()[0].tolist()
+    for own in sortings:
+        sides = np.array([*own.sides, NONE], np.int8)[np.searchsorted(own.bounds, numbers)]
+        for at in odd if own.bounds else range(len(results)):
+            sides[at] = _side(own, results[at])
+        yield sides
+
+
+def _by_number(
+    cases: Sequence[Any], sides: list[int], rest: list[tuple[Stretch, int]]
+) -> list[Branch]:
     """Paint the number line: each case where it applies, and else the stretches of the rest."""
     layers = []
     for case, side in zip(cases, sides, strict=True):
         if isinstance(case, int | float):
             case = Stretch(math.nextafter(case, -math.inf), float(case))
-        if isinstance(case, Stretch) and side is not None:
+        if isinstance(case, Stretch) and side != NONE:
             layers.append((case, side))
     layers += rest
     edges = sorted({edge for stretch, _ in layers for edge in stretch})
@@ -124,7 +120,7 @@ def _by_number(cases: Sequence[Any], sides: Sides, rest: list[tuple[Stretch, int
     for (high, side), (_, following) in pairwise([*painted, (math.inf, -1)]):
         if side != following:
             cuts[side].append(_shortest(high))
-    missing = sides[cases.index(Special.MISSING)]
+    missing = sides[0]
     return [
         Branch(own[-1] if own else None, missing=side == missing, also=tuple(own[:-1]))
         for side, own in enumerate(cuts)

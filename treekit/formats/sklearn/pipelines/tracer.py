@@ -166,14 +166,15 @@ class Tracer:
             raise UnfoldableError
         positions = {key: len(self.sources) + at for at, key in enumerate(texts)}
         self.sources += [Source(key, default=0 if key in numeric else "") for key in texts]
-        cases = {key: (Special.MISSING, Special.UNKNOWN, *listed) for key, listed in texts.items()}
+        categories = {
+            key: Trace(key, positions[key], (Special.MISSING, *listed, Special.UNKNOWN))
+            for key, listed in texts.items()
+        }
+        places = {(key, text): at for key in texts for at, text in enumerate(texts[key], 1)}
 
         def one_hot(key: str, text: str) -> Trace:
-            def results() -> list[float]:
-                return [float(case == text) for case in cases[key]]
-
-            return Trace(
-                f"{key}={text}", positions[key], cases[key], results, None, sparse=step.sparse
+            return categories[key].with_exceptions(
+                lambda: {places[key, text]: 1.0}, name=f"{key}={text}", sparse=step.sparse
             )
 
         return [

@@ -1,11 +1,12 @@
 """What a preprocessed column is, as a function of one of the user's own columns."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,10 +94,13 @@ class Trace:
     name: str
     #: The position of its `Source`.
     source: int
-    #: Raw values, stretches of them, or specials.
+    #: Raw values, stretches of them, or specials. MISSING is the first, and UNKNOWN the last.
     cases: tuple[Any, ...] = (Special.MISSING, None)
     #: Gives the value for each case. Most columns are never asked, so it is put off until then.
     results: Callable[[], Sequence[Any]] = lambda: (np.nan, None)
+    #: In a column that is alike for most categories: the positions of the cases that have results
+    #: of their own. One more result is then that of all the others.
+    places: Callable[[], Sequence[int]] | None = None
     #: Never decreases. None if the cases cover everything.
     curve: Curve | None = identity
     imputed: Any = None
@@ -117,6 +121,28 @@ class Trace:
     def is_untouched(self) -> bool:
         """Whether each value comes out as it went in."""
         return self.curve is identity and self.imputed is None and len(self.cases) == 2
+
+    @property
+    def has_categories(self) -> bool:
+        """Whether the raw values are taken as categories."""
+        return self.cases[-1] is Special.UNKNOWN
+
+    def with_exceptions(self, values: Callable[[], Mapping[int, Any]], **changes: Any) -> "Trace":
+        """Return a trace of categories that is 0, but for the cases at some positions."""
+
+        def places() -> list[int]:
+            return sorted({0, 1, len(self.cases) - 1, *values()})
+
+        def results() -> list[Any]:
+            own = values()
+            return [*(own.get(at, 0.0) for at in places()), 0.0]
+
+        return self.restarted(results, places=places, **changes)
+
+    def restarted(self, results: Callable[[], Sequence[Any]], **changes: Any) -> "Trace":
+        """Return a trace without a curve, whose numbers a step has made anew for its cases."""
+        constants = (Constants(results),)
+        return replace(self, results=results, curve=None, stages=(), constants=constants, **changes)
 
     def mapped(self, function: Callable[[Sequence[Any]], Sequence[Any]], **changes: Any) -> "Trace":
         """Return the trace with a function applied to the results of its cases."""
@@ -179,7 +205,7 @@ def quietly() -> Iterator[None]:
 
 
 def each_or_refused(
-    function: Callable[[list[Any]], Sequence[Any]], values: Sequence[Any]
+    function: Callable[[list[Any]], Sequence[Any]], values: Sequence[Any], *, is_part: bool = False
 ) -> list[Any]:
     """Apply a step to values, giving REFUSED for each that it does not take."""
     try:
@@ -189,5 +215,7 @@ def each_or_refused(
         pass
     if len(values) == 1:
         return [Special.REFUSED]
-    middle = len(values) // 2
-    return each_or_refused(function, values[:middle]) + each_or_refused(function, values[middle:])
+    # As a rule it is missing or unknown values that are refused, and those are at the ends.
+    inner = (len(values) // 2,) if is_part or len(values) < 4 else (1, 2, -1)
+    parts = (values[start:stop] for start, stop in pairwise((0, *inner, None)))
+    return [result for part in parts for result in each_or_refused(function, part, is_part=True)]
