@@ -84,7 +84,7 @@ def test_each_kind_of_rows_is_rounded_as_the_pipeline_does():
     rows = coarse()
     pipeline, model = folded([pre.StandardScaler()], rows)
     assert np.mean(pipeline.predict(rows) != pipeline.predict(rows.astype(float))) > 0.1
-    array = rows.to_numpy()
+    array = np.tile(rows.to_numpy(), (20, 1))
     for kind in (array, list(array), polars.from_pandas(rows), rows.astype("Float32")):
         agree(pipeline, model, kind)
     for kind in ("int16", "bool", "int32"):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from treekit.errors import TreekitError, show
 from treekit.model.header import Header
 from treekit.model.parts import Intake, Move
+from treekit.threads import cached_property
 
 _FLOAT16, _FLOAT32, _FLOAT64 = map(np.dtype, "efd")
 #: The types that NumPy can compute with in less than float64.
@@ -21,6 +22,8 @@ _NARROW = frozenset({bool, *(np.dtype(code).type for code in "?bBhHef")})
 _INTEGERS = frozenset({int, *(np.dtype(code).type for code in "iIlLqQ")})
 #: What scikit-learn makes of a group of columns: `_WIDE`, `_SINGLE`, either, or maybe float16.
 _WIDE, _SINGLE, _EITHER, _HALF = range(4)
+#: So many values repay a table that rules most of them out.
+_MANY = 4096
 
 #: Gives the stand-ins for a column's values, and which of the values are refused.
 Cast = Callable[[NDArray[Any]], tuple[NDArray[Any], Any]]
@@ -66,12 +69,28 @@ class _Moves:
         return not value > self._high[self._low.searchsorted(value, "right") - 1]
 
     def __call__(self, values: NDArray[Any]) -> tuple[NDArray[Any], Any]:
-        values = values.astype(np.float64)
-        at = self._low.searchsorted(values, "right") - 1
-        moved = values <= self._high.take(at)
-        gaps = np.isnan(values) if len(self._gap) else np.zeros(len(values), bool)
-        values[moved], values[gaps] = self._to.take(at[moved]), self._gap[:1]
-        return values, (moved | gaps) & np.isnan(values)
+        wide, refused = values.astype(np.float64), np.zeros(len(values), bool)
+        if values.dtype == _FLOAT32 and len(values) >= _MANY:
+            rows = self._is_near.take(values.view(np.uint32) >> 16).nonzero()[0]
+        else:
+            rows = np.arange(len(values))
+        at = self._low.searchsorted(near := wide.take(rows), "right") - 1
+        moved = near <= self._high.take(at)
+        rows, stand_ins = rows[moved], self._to.take(at[moved])
+        wide[rows], refused[rows] = stand_ins, np.isnan(stand_ins)
+        if len(self._gap):
+            gaps = np.isnan(values)
+            wide[gaps], refused[gaps] = self._gap[0], np.isnan(self._gap[0])
+        return wide, refused
+
+    @cached_property
+    def _is_near(self) -> NDArray[np.bool_]:
+        """For the first 16 bits of a float32: whether a number that has them can be moved."""
+        heads = np.arange(1 << 16, dtype=np.uint32) << 16
+        with np.errstate(invalid="ignore"):
+            ends = np.array([heads, heads + 0xFFFF]).view(np.float32).astype(np.float64)
+        at = self._low.searchsorted(np.fmax(*ends), "right") - 1
+        return np.fmin(*ends) <= self._high.take(at)
 
 
 def _unless_moved(each: Sequence[_Moves], values: NDArray[Any]) -> tuple[NDArray[Any], Any]:
