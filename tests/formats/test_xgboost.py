@@ -284,8 +284,15 @@ def test_a_saved_classifier_gives_classes_whatever_its_objective(tmp_path):
 
 
 @pytest.mark.parametrize("method", ["hist", "exact"])
-def test_a_branch_that_only_gaps_take_says_so(method):
-    rows = sparse.csr_matrix(np.resize([1.0, 0.0], (40, 1)))
-    model = xgb.XGBRegressor(n_estimators=1, tree_method=method).fit(rows, rows @ np.ones(1))
+@pytest.mark.parametrize("values", [[1], [1, 7], [-7, -1], [-0.31, 2.27], [1019, 4962], [-5000]])
+def test_a_branch_that_only_gaps_take_says_so(method, values):
+    rows = np.resize([*values, np.nan], (60, 1))
+    model = xgb.XGBRegressor(n_estimators=1, tree_method=method).fit(rows, np.isnan(rows))
     for source in (model, model.get_booster().get_dump()):
         assert "or missing" in str(tk.load(source)[0])
+
+
+@pytest.mark.parametrize("values", [[0, 1], [1.9, 3.3], [100, 130, 150]])
+def test_cuts_that_are_among_the_values_say_nothing_of_gaps(values):
+    rows = np.resize(values, (60, 1))
+    assert "missing" not in str(tk.load(xgb.XGBRegressor(n_estimators=2).fit(rows, rows))[0])

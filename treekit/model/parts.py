@@ -47,7 +47,8 @@ class Feature:
     """One input. Without a name it is known by its position alone."""
 
     name: str | None = None
-    #: The source shows that the training data had missing values here.
+    #: The source shows that the training data had missing values here, or has a branch that may
+    #: have taken those alone.
     gaps: bool = False
     #: The branches list every category met in training, so "any other" means a new one.
     exhaustive: bool = False

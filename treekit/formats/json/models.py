@@ -52,7 +52,7 @@ class FeatureModel(TypedDict, total=False):
     name: str
     """What the feature is called. Either every feature has a name or none has."""
     gaps: bool
-    """True if the training data is known to have had missing values here."""
+    """True if training met missing values here, or a branch may have taken those alone."""
     exhaustive: bool
     """True if the branches list every category that was met in training."""
     imputed: Label

@@ -15,6 +15,7 @@ SEVERAL_OUTPUTS = (
     "leaves with several outputs (multi_output_tree) are not supported. Train with "
     'multi_strategy="one_output_per_tree".'
 )
+_TRIFLE_SHOWS_BELOW = 64
 
 
 def tree_header(
@@ -32,13 +33,30 @@ def tree_header(
 def with_learned_gaps(header: Header, feature: Any, missing_left: Any, threshold: Any) -> Header:
     """Mark the features whose splits send gaps now left and now right, as only training does.
 
-    Also those cut just above 2 or just below 0, which is how XGBoost parts sparse ones from gaps.
+    Also those with a branch that may have taken gaps alone, which its rule must not hide.
     """
     known = feature.clip(-1, len(header.features)) + 1
     left, right = (np.bincount(known, side) > 0 for side in (missing_left, ~missing_left))
-    is_beyond = ((threshold > 2) & (threshold < 2.00002)) | (abs(threshold + 2.0**-20) < 1e-11)
+    is_beyond = _may_be_beyond(known, threshold) & ~missing_left
+    is_beyond |= _may_be_beyond(known, -threshold) & missing_left
     gaps = np.union1d(np.flatnonzero(left & right), known[is_beyond]) - 1
     return replace(header, features=with_gaps(header.features, gaps.tolist()))
+
+
+def _may_be_beyond(feature: Any, threshold: Any) -> NDArray[np.bool_]:
+    """Tell which thresholds may lie above all training values, to part the gaps from them.
+
+    XGBoost puts those at max + abs(max) + a trifle, but does not save the maximum.
+    """
+    with np.errstate(all="ignore"):
+        cuts = threshold.astype(np.float32)
+        highest, second = np.full((2, feature.max(initial=0) + 1), -np.inf, np.float32)
+        np.maximum.at(highest, feature, np.fmax(cuts, -np.inf))
+        np.maximum.at(second, feature, np.where(cuts < highest[feature], cuts, -np.inf))
+        short = highest.astype(np.float64).round(4).astype(np.float32)
+        lacks_trifle = (highest > 0) & (highest < _TRIFLE_SHOWS_BELOW) & (highest == short)
+        is_far = (highest >= (2 * second).clip(0)) & ~lacks_trifle
+    return is_far[feature] & (cuts == highest[feature])
 
 
 def is_weight(objective: object) -> bool:
