@@ -119,6 +119,7 @@ def test_the_float32_nearest_to_an_imputers_mark_is_missing():
         ([SimpleImputer(), make_union(pre.MinMaxScaler(), "passthrough")], "float32"),
         ([VarianceThreshold(), pre.StandardScaler()], {"c": "int8"}),
         ([LOG], {"c": "int16"}),
+        ([LOG, pre.StandardScaler()], {"c": "int8"}),
     ],
 )
 def test_what_cannot_be_followed_is_refused_row_by_row(steps, kind):
@@ -126,11 +127,23 @@ def test_what_cannot_be_followed_is_refused_row_by_row(steps, kind):
     assert refusals(*folded(steps, rows), rows.astype(kind)) < len(rows)
 
 
-@pytest.mark.parametrize(("step", "kind"), [(pre.StandardScaler(), "float16"), (LOG, "int8")])
-def test_what_the_steps_compute_in_float16_is_refused(step, kind):
-    model = folded([step], coarse())[1]
-    with pytest.raises(tk.TreekitError, match=f"row 0: 'a' is .* as {kind}.*rows of float64"):
-        tk.predict(model, (coarse() / 2).astype(kind))
+def test_what_the_steps_compute_in_float16_is_refused():
+    model = folded([pre.StandardScaler()], coarse())[1]
+    with pytest.raises(tk.TreekitError, match=r"row 0: 'a' is .* as float16.*rows of float64"):
+        tk.predict(model, coarse().astype("float16"))
+
+
+def test_bytes_through_a_function_are_taken_where_float16_changes_nothing():
+    rows = coarse().astype({"b": "uint8", "c": "bool"})
+    agree(*folded([LOG], rows.astype(float), DecisionTreeRegressor(max_depth=3)), rows)
+
+
+def test_quantiles_of_a_sparse_matrix_are_left_to_the_real_steps():
+    parts = [(pre.OneHotEncoder(), ["c"]), ("passthrough", ["b"])]
+    steps = [make_column_transformer(*parts), pre.QuantileTransformer(n_quantiles=9)]
+    pipeline, model = folded(steps, coarse())
+    agree(pipeline, pipeline, coarse())
+    assert "b" not in model.feature_names
 
 
 @pytest.mark.parametrize("kind", ["float32", "float64"])

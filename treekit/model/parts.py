@@ -21,9 +21,10 @@ Rounding: TypeAlias = Literal["floor", "truncate"]
 #: float64, unless a Pipeline's step makes an array of a group that has integers alone.
 Integers: TypeAlias = Literal["float32", "float64"]
 #: How a Pipeline's step comes by its columns: as the user gave them, through other steps, through
-#: a NumPy function, or in a sparse matrix. "integers" marks the group that `Integers` speaks of.
+#: a NumPy function, as 8-bit integers through one, or in a sparse matrix. "integers" marks the
+#: group that `Integers` speaks of.
 Intake: TypeAlias = Literal[
-    "direct", "indirect", "function", "sparse float32", "sparse float64", "integers"
+    "direct", "indirect", "function", "bytes", "sparse float32", "sparse float64", "integers"
 ]
 #: The first and the last of some numbers, or None twice for a missing value; and a float64 that
 #: takes the branches which they must take, or None if there is none.
@@ -67,7 +68,7 @@ class Feature:
     #: The groups that it is in. A Pipeline's step gives all columns of a group one type.
     groups: tuple[int, ...] = ()
     #: The moves that apply if a group, and those listed before it, are computed in float32. Those
-    #: for a sparse matrix have no group.
+    #: for bytes and for a sparse matrix have no group.
     roundings: tuple[tuple[Intake, int | None, tuple[Move, ...]], ...] = field(
         default=(), hash=False, repr=False
     )

@@ -49,11 +49,11 @@ def _taken_as(intake: Intake, given: Given, members: Sequence[int]) -> int:
     if intake == "direct":
         common = np.result_type(*types) if is_native and types else None
         return {_FLOAT32: _SINGLE, _FLOAT16: _HALF}.get(common, _WIDE)  # type: ignore[arg-type]
-    if _FLOAT16 in types or (intake == "function" and any(kind.itemsize < 2 for kind in types)):
+    if np.result_type(*types, _FLOAT16) == _FLOAT16 and (_FLOAT16 in types or intake == "function"):
         return _HALF
     if types == {_FLOAT32} and is_native:
         return _SINGLE
-    return _EITHER if intake == "function" or _FLOAT32 in types else _WIDE
+    return _EITHER if intake == "function" or types & {_FLOAT16, _FLOAT32} else _WIDE
 
 
 class _Moves:
@@ -156,26 +156,27 @@ class Casting:
 
     def _cast(self, feature: int, given: Given, states: dict[int, int]) -> Cast:
         """The groups are in the order of the steps, and what one has widened stays wide."""
-        dense, sparse, own = [], {}, []
+        dense, special, own = [], {}, []
         for at, (intake, group, moves) in enumerate(self._model.features[feature].roundings):
             if (feature, at) not in self._moves:
                 self._moves[feature, at] = _Moves(moves)
             if intake == "integers":
                 continue
             if group is None:
-                sparse[intake] = self._moves[feature, at]
+                special[intake] = self._moves[feature, at]
                 continue
             if group not in states:
                 states[group] = _taken_as(intake, given, self._members[group])
             dense.append(self._moves[feature, at])
             own.append(states[group])
         singles = own.count(_SINGLE)
+        if _HALF in own and given.type_of(feature).itemsize == 1 and not given.is_sparse:
+            return special.get("bytes", _refused)
         if _HALF in own or _WIDE in own[:singles]:
             return _refused
+        sparse = [special[key] for key in ("sparse float64", "sparse float32") if key in special]
         if given.is_sparse and sparse:
-            if _EITHER in own:
-                return partial(_unless_moved, [*sparse.values()])
-            return sparse.get("sparse float32" if singles else "sparse float64", _refused)
+            return partial(_unless_moved, sparse) if _EITHER in own else sparse[-bool(singles)]
         if _EITHER in own:
             return partial(_unless_moved, dense)
         return dense[singles - 1] if singles else _widened

@@ -71,8 +71,8 @@ class FeatureModel(TypedDict, total=False):
     groups: list[int]
     """The groups that it is in. A Pipeline's step gives all columns of a group one type."""
     roundings: list[Rounding]
-    """For numbers that come as float32 or in a sparse matrix. Each entry has how a step comes by
-    the column, the step's group, and the moves that apply if that group and those before it are
+    """For numbers that come in a narrow type or a sparse matrix. An entry has how a step comes
+    by the column, the step's group, and the moves that apply if it and those before it are
     float32. A move has the first and the last of some numbers (null for a missing value), and the
     number that takes their place (null to refuse them). Moves are in ascending order."""
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import Binarizer
+from sklearn.preprocessing import Binarizer, QuantileTransformer
 from sklearn.utils import check_array
 from sklearn.utils.extmath import safe_sparse_dot
 
@@ -64,6 +64,8 @@ def apart(trace: Trace, intake: Any) -> Trace:
 
 def scaler(step: Any, traces: list[Trace]) -> list[Trace]:
     """Trace a scaler, a binarizer or a quantile transformer."""
+    if type(step) is QuantileTransformer and any(t.sparse and t.curve for t in traces):
+        raise UnfoldableError  # It leaves the zeros of a sparse matrix out of their order.
     return [
         through(
             trace,

@@ -3,10 +3,12 @@
 Each gets a stand-in: a float64 that the folded splits send that way.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from itertools import combinations_with_replacement, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +27,7 @@ from treekit.model.parts import Intake, Move
 
 _MOST = float(np.finfo(np.float64).max)
 _REFUSE_ALL: tuple[Move, ...] = ((None, None, None), (-_MOST, _MOST, None))
+_BYTES = range(-128, 256)
 _SPARSE: dict[Intake, Any] = {"sparse float32": np.float32, "sparse float64": np.float64}
 
 
@@ -39,43 +42,63 @@ def roundings(
         key=lambda group: len(group.sources),
     )
     for at, group in enumerate(groups):
-        yield group.intake, group, _moves(probes, _Run(np.float32, groups[: at + 1], False))
+        run = _Run(np.float32, dict.fromkeys(groups[: at + 1], np.float32))
+        yield group.intake, group, _moves(probes, run)
+    if any(group.intake == "function" for group in groups):
+        yield "bytes", None, _byte_moves(probes, groups)
     if not takes_sparse:
         yield from ((intake, None, _REFUSE_ALL) for intake in _SPARSE)
     elif any(stage.on_sparse for stage in stages):
         with suppress(ValueError, TypeError):  # The steps take no sparse matrix.
             yield from [
-                (intake, None, _moves(probes, _Run(kind, groups * (kind is np.float32), True)))
+                (intake, None, _moves(probes, _Run(kind, dict.fromkeys(groups, kind), True)))
                 for intake, kind in _SPARSE.items()
             ]
 
 
-class _Run:
-    """One way for the steps to compute: some groups in float32, and on sparse or dense rows."""
+class _Run(NamedTuple):
+    """One way for the steps to compute."""
 
-    def __init__(self, kind: Any, narrow: Collection[Group], is_sparse: bool) -> None:
-        self.kind, self._narrow, self.is_sparse = kind, narrow, is_sparse
+    #: The type of the rows.
+    kind: Any
+    #: The type that each group is computed in, unless it is float64.
+    kinds: Mapping[Any, Any]
+    is_sparse: bool = False
 
     def __call__(self, stages: Sequence[Stage], values: Any) -> Any:
         for function, group, lowest, on_sparse in stages:
-            values = np.asarray(values, np.float32 if group in self._narrow else np.float64)
+            values = np.asarray(values, self.kinds.get(group, np.float64))
             values = ((self.is_sparse and on_sparse) or function)(in_range(values, lowest))
         return values
 
 
-_USUAL = _Run(np.float64, (), False)
+_USUAL = _Run(np.float64, {})
 
 
-def _differs(run: _Run, stages: Sequence[Stage], limits: Any, values: Sequence[Any]) -> bool:
-    """Tell whether a run takes any of some values to the other side of a limit."""
+def _differing(run: _Run, stages: Sequence[Stage], limits: Any, values: Iterable[Any]) -> list[Any]:
+    """Return those of some values that a run takes to the other side of a limit."""
     numbers = [value for value in values if isinstance(value, int | float) and value == value]
     if not (stages and numbers):
-        return False
-    ours, usual = (
-        each_or_refused(lambda some: limits.searchsorted(own(stages, some)), numbers)  # noqa: B023
-        for own in (run, _USUAL)
-    )
-    return ours != usual
+        return []
+
+    def sides(run: _Run) -> list[Any]:
+        return each_or_refused(lambda some: limits.searchsorted(run(stages, some)), numbers)
+
+    return list(compress(numbers, map(operator.ne, sides(run), sides(_USUAL))))
+
+
+def _byte_moves(probes: Sequence[Probe], groups: Sequence[Group]) -> tuple[Move, ...]:
+    """Refuse the 8-bit integers for which it matters that NumPy's functions make them float16."""
+    refused = set()
+    for halves, singles in combinations_with_replacement(range(1, len(groups) + 1), 2):
+        kinds: dict[Group, Any] = dict.fromkeys(groups[:singles], np.float32)
+        run = _Run(np.float16, kinds | dict.fromkeys(groups[:halves], np.float16))
+        for trace, limits, _ in probes:
+            for values, start, _ in trace.constants:
+                if _differing(run, trace.stages[start:], limits, values()):
+                    return _REFUSE_ALL
+            refused.update(_differing(run, trace.stages, limits, _BYTES if trace.curve else ()))
+    return tuple((float(number), float(number), None) for number in sorted(refused))
 
 
 def _moves(probes: Sequence[Probe], run: _Run) -> tuple[Move, ...]:
@@ -89,7 +112,7 @@ def _moves(probes: Sequence[Probe], run: _Run) -> tuple[Move, ...]:
             cuts += [own, own]
             places += list(found)
         for values, start, cases in trace.constants:
-            if _differs(run, trace.stages[start:], limits, values()):
+            if _differing(run, trace.stages[start:], limits, values()):
                 if cases is None:
                     return _REFUSE_ALL
                 # The number filled in can stand in, unless another column tells it from a gap.
