@@ -185,3 +185,14 @@ def test_large_integers_are_rounded_as_the_source_does(make, start):
         agree(source, model, kind)
     for sample in [*rows[:40], *rows[:40].tolist(), *([row[0], 0.5] for row in rows[:40].tolist())]:
         assert tk.classify(model, sample) == pytest.approx(source.predict([sample])[0])
+
+
+@pytest.mark.parametrize("gap", [-np.inf, 1.0])
+@pytest.mark.parametrize("make", [light, lambda: HistGradientBoostingRegressor(max_iter=3)])
+def test_a_model_that_was_trained_on_infinities(make, gap):
+    rows = np.resize([-np.inf, 0, 1, np.inf, np.nan], (200, 1))
+    source = make().fit(rows, np.nan_to_num(rows[:, 0], nan=gap, neginf=-np.inf, posinf=5).clip(-9))
+    rows = np.vstack([rows[:5], [[np.finfo(float).min], [-1e301], [1e301]]])
+    for model in (source, tk.loads(tk.dumps(source))):
+        agree(source, model, rows)
+    assert tk.draw(tk.load(source)[0]).to_svg()

@@ -218,6 +218,15 @@ def test_an_imputer_of_pandas_na_takes_none_too():
     check(fitted(make_column_transformer((words, ["town"])), gaps=True), gaps=True)
 
 
+def test_none_goes_through_an_imputers_data_frame_as_pandas_has_it():
+    encoder = pre.OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
+    words = make_pipeline(
+        SimpleImputer(strategy="constant"), encoder.set_params(encoded_missing_value=9)
+    )
+    parts = make_column_transformer((words, ["town"])).set_output(transform="pandas")
+    check(fitted(parts, gaps=True), gaps=True, new=True)
+
+
 def test_an_indicator_tells_none_from_nan():
     parts = make_column_transformer((MissingIndicator(), ["town"]), (MissingIndicator(), ["age"]))
     check(fitted(parts, gaps=True), gaps=True)

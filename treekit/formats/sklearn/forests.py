@@ -20,8 +20,9 @@ from treekit.formats.sklearn.trees import (
 )
 from treekit.model.forest import Forest, Link
 from treekit.model.header import Header
+from treekit.model.intervals import Cut
 from treekit.model.parts import NONE, Output, Split, with_gaps
-from treekit.model.stack import Stack, linked
+from treekit.model.stack import Stack, linked, threshold_split
 
 _AVERAGED = (
     ensemble.RandomForestClassifier,
@@ -31,6 +32,8 @@ _AVERAGED = (
 )
 _BOOSTED = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
 _BINNED = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
+#: Only minus infinity is below this. Histogram boosting trains on it, and can cut right there.
+_LOWEST = Cut(float(np.finfo(np.float64).min), False)
 #: Each link of a loss, and the factor for its scores.
 _LINKS: dict[str, tuple[Link, float]] = {
     "IdentityLink": ("identity", 1.0),
@@ -99,7 +102,7 @@ def _input_columns(estimator: Any) -> Sequence[int]:
     return [at for own in steps._transformer_to_input_indices.values() for at in own]
 
 
-def _category_splits(
+def _unusual_splits(
     estimator: Any, members: list[Any], nodes: Any, features: Any
 ) -> Callable[[int], Split]:
     categories, sets = (
@@ -109,6 +112,10 @@ def _category_splits(
     ends = np.cumsum([len(own.nodes) for own in members])
 
     def split(node: int) -> Split:
+        if not nodes["is_categorical"][node]:
+            return threshold_split(
+                features.item(node), _LOWEST, bool(nodes["missing_go_to_left"][node])
+            )
         own, at = sets[np.searchsorted(ends, node, "right")], nodes["bitset_idx"][node]
         if at >= len(own) or (labels := categories.get(feature := features.item(node))) is None:
             raise TreekitError("a split's categories are not there. Fit the model again.")
@@ -131,6 +138,7 @@ def _binned_stack(estimator: Any) -> Stack:
     columns = np.array([*_input_columns(estimator), NONE])
     feature = columns[nodes["feature_idx"].clip(NONE, len(columns) - 1)]
     header = with_integers(header, feature, nodes["num_threshold"], "float64")
+    is_unusual = (nodes["is_categorical"] != 0) | (nodes["num_threshold"] == -np.inf)
     rows = nodes["count"].astype(np.int64)
 
     def details(_: int, own: slice) -> dict[str, Any]:
@@ -153,7 +161,7 @@ def _binned_stack(estimator: Any) -> Stack:
         # A split's own value lacks the learning rate.
         values=np.where(is_leaf, nodes["value"], np.nan)[:, None],
         sizes=rows,
-        unusual=np.flatnonzero((nodes["is_categorical"] != 0) & ~is_leaf),
-        unusual_split=_category_splits(estimator, members, nodes, feature),
+        unusual=np.flatnonzero(is_unusual & ~is_leaf),
+        unusual_split=_unusual_splits(estimator, members, nodes, feature),
         details=details,
     )

@@ -74,6 +74,14 @@ def _as_given_out(step: Any, traces: list[Trace]) -> list[Trace]:
     if container == "polars":  # Scalers widen its columns.
         return [replace(trace, group=None) for trace in traces]
     if container == "pandas" and not isinstance(step, str):
+        import pandas
+
+        # From pandas 3 on, an array of text becomes a column that has NaN in place of None.
+        is_text = type(step) is impute.SimpleImputer and step.statistics_.dtype == object
+        if is_text and pandas.Series(np.array(["", None]))[1] is not None:
+            traces = [
+                t.mapped(lambda own: [np.nan if v is None else v for v in own]) for t in traces
+            ]
         return [joined([trace])[0] for trace in traces]
     is_transparent = isinstance(step, str | Pipeline | preprocessing.FunctionTransformer)
     return traces if is_transparent else joined(traces)
