@@ -113,7 +113,7 @@ def how_given(model: Model, table: Table) -> Given:
             return None
         if stored and is_numpys(at):
             return stored[places[at]]
-        is_typed = frame is None or table.holds_numbers(places[at])
+        is_typed = not table.is_text if frame is None else table.holds_numbers(places[at])
         return table.column(places[at]).dtype if is_typed else np.dtype(object)
 
     return Given(type_of, is_numpys)

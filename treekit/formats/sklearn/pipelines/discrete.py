@@ -158,7 +158,7 @@ def _tabulated(
     step.sparse_output, step._sklearn_output_config = True, {"transform": "default"}
 
     @cache
-    def table(position: int) -> tuple[dict[int, dict[int, float]], dict[int, Special]]:
+    def table(position: int) -> tuple[dict[int, dict[int, float]], dict[int, Any]]:
         """Return what is not 0 in each of an input's columns, and what is refused."""
 
         def transform(values: list[Any]) -> list[Any]:

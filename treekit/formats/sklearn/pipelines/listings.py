@@ -54,7 +54,7 @@ class Listings:
         missing, other = sides.item(0), sides.item(-1)
         # In a column of objects, scikit-learn tells None from NaN.
         listed = (is_label & (is_few | (sides != other))) | (is_none & (sides != missing))
-        self._count += np.count_nonzero(listed)
+        self._count += int(np.count_nonzero(listed))
         if self._count > MAX_COPIED_VALUES:
             raise TreekitError(
                 f"by {show(trace.name)}, the folded splits would list more than "

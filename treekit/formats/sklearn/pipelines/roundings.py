@@ -65,7 +65,7 @@ class _Run(NamedTuple):
     kinds: Mapping[Any, Any]
     is_sparse: bool = False
 
-    def __call__(self, stages: Sequence[Stage], values: Any) -> Any:
+    def through(self, stages: Sequence[Stage], values: Any) -> Any:
         for function, group, lowest, on_sparse in stages:
             values = np.asarray(values, self.kinds.get(group, np.float64))
             values = ((self.is_sparse and on_sparse) or function)(in_range(values, lowest))
@@ -82,7 +82,7 @@ def _differing(run: _Run, stages: Sequence[Stage], limits: Any, values: Iterable
         return []
 
     def sides(run: _Run) -> list[Any]:
-        return each_or_refused(lambda some: limits.searchsorted(run(stages, some)), numbers)
+        return each_or_refused(lambda some: limits.searchsorted(run.through(stages, some)), numbers)
 
     return list(compress(numbers, map(operator.ne, sides(run), sides(_USUAL))))
 
@@ -106,9 +106,11 @@ def _moves(probes: Sequence[Probe], run: _Run) -> tuple[Move, ...]:
     filled: dict[Any, float] = {}
     for trace, limits, own in probes:
         if trace.curve:
-            if run.is_sparse and limits.searchsorted(run(trace.stages, [0])) != own.searchsorted(0):
+            if run.is_sparse and limits.searchsorted(
+                run.through(trace.stages, [0])
+            ) != own.searchsorted(0):
                 return _REFUSE_ALL  # An entry that is not stored can have no stand-in.
-            found = crossings(partial(run, trace.stages), limits, own, run.kind)
+            found = crossings(partial(run.through, trace.stages), limits, own, run.kind)
             cuts += [own, own]
             places += list(found)
         for values, start, cases in trace.constants:
