@@ -65,17 +65,16 @@ def classify(
         options["feature_names"] = name_list(names)
     if (answer := _along_path(source, sample, options)) is not None:
         return answer
-    model, rows = bound(source, samples := [sample], unknown, options)
-    if isinstance(model, Tree) and rows is samples:
-        return model.classify(sample, unknown=unknown)
-    if (
-        rows is samples
-        and type(sample) is np.ndarray
-        and sample.ndim == 1
-        and not sample.dtype.hasobject
-    ):
-        rows = sample[None]
+    model, rows = bound(source, samples := as_rows(sample), unknown, options)
+    if isinstance(model, Tree) and (rows is samples or getattr(rows, "shape", (0,))[0] == 1):
+        return model.classify(sample if rows is samples else rows, unknown=unknown)
     return _only(predict(model, rows, unknown=unknown))
+
+
+def as_rows(sample: Any) -> Any:
+    """Return a sample as one row. An array stays one, as a Pipeline's steps widen a list."""
+    is_typed = type(sample) is np.ndarray and sample.ndim == 1 and not sample.dtype.hasobject
+    return sample[None] if is_typed else [sample]
 
 
 def _along_path(source: Any, sample: Any, options: SourceOptions) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treekit.api.answers import bound, predict
+from treekit.api.answers import as_rows, bound, predict
 from treekit.api.loading import SourceOptions, load, named, read_options, verb
 from treekit.edit.targets import Target, class_codes, read_target, with_new_classes
 from treekit.errors import TreekitError, located
@@ -67,7 +67,7 @@ def observe_sample(source: Any, sample: Any, options: SourceOptions) -> tuple[Mo
     if type(source) is Tree and not options:
         return source, sample
     is_row = hasattr(sample, "columns") or hasattr(sample, "tocsr")
-    model, rows = bound(source, given := sample if is_row else [sample], "raise", options)
+    model, rows = bound(source, given := sample if is_row else as_rows(sample), "raise", options)
     if rows is given:
         return model, sample
     model, shown = _in_own_terms(source, given, (model, rows), options)
