@@ -420,7 +420,7 @@ def test_a_long_chain_of_categories_is_read_back_at_its_own_size():
     pipeline, rows = _chain(2000), pd.DataFrame({"code": [0, "7", 1999, 2000]})
     tree = tk.load(pipeline)
     assert tree.predict(rows).tolist() == pipeline.predict(rows).tolist() == [0, 7, 1999, -1]
-    assert max(len(own or ()) for own in tree.categories) == 2
+    assert max(len(own or ()) for own in tree.categories) == 3
 
 
 def test_splits_that_would_list_too_many_categories_are_refused():

@@ -281,3 +281,23 @@ def test_a_chain_of_categories_needs_only_a_column_for_each():
     written = tk.to_sklearn(chain)
     assert written.predict([["k3"], ["k4"], ["new"]]).tolist() == ["odd", "even", "last"]
     assert len(pickle.dumps(written)) < 200_000
+
+
+@pytest.mark.parametrize(
+    ("branches", "values"),
+    [
+        ({"=red": "a", "!=red": "b"}, ["red", "=red", "!=red", "blue"]),
+        ({1: "a", 2.5: "b", "<other>": "c"}, [1, "1", "1.0", "2.5", 0, "0"]),
+        ({True: "a", "<other>": "b"}, [True, 1, "1", "true", "TRUE", "false"]),
+    ],
+)
+def test_an_encoder_for_other_values_knows_the_usual_spellings(branches, values):
+    rows = np.array(values, object)[:, None]
+    expected = tk.predict({"c": branches}, {"c": values})
+    written = tk.to_sklearn({0: branches})
+    assert written.predict(rows).tolist() == expected.tolist()
+
+
+def test_a_lookup_table_of_classes_is_too_large_for_scikit_learn():
+    with pytest.raises(tk.TreekitError, match="limit of 100,000,000"):
+        tk.to_sklearn({"key": {key: f"class {key}" for key in range(11_000)}})

@@ -21,6 +21,7 @@ _HARMLESS = {
     "numpy.dtype",
     "numpy.asarray",
     "numpy.dot",
+    "sklearn.utils.extmath.safe_sparse_dot",
     "builtins.object",
     "sklearn.compose._column_transformer._RemainderColsList",
 }

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,12 @@ class Encoding:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._numeric = sorted(set(tree.feature[tree.kind == Kind.NUMERIC].tolist()))
+        asked = tree.feature[tree.parent]
+        #: The features that have a route for other categories, and for missing values.
+        self._lenient, self._gaps = (set(asked[own].tolist()) for own in (tree.other, tree.missing))
+        self._words: dict[int, list[str]] = defaultdict(list)
+        for node in (tree.has("label") & tree.has("categories")).nonzero()[0].tolist():
+            self._words[asked.item(node)].append(tree.label[node])
         self._values = {
             feature: self._accepted(feature, list(matcher.exact))
             for feature, matcher in sorted(tree.derived(feature_categories).items())
@@ -43,24 +50,26 @@ class Encoding:
             feature: None if all(len(members) == 1 for members in found) else list(found)
             for feature, found in sets.items()
         }
+        # Each step costs scikit-learn milliseconds, so features share one wherever they can.
+        groups = defaultdict(list)
+        for feature, own in self._sets.items():
+            groups[feature in self._lenient, own and feature].append(feature)
+        self._groups = {f"categories{features[0]}": features for features in groups.values()}
         keys: list[Any] = list(self._numeric)
-        for feature, values in self._values.items():
-            keys += [(feature, part) for part in self._sets[feature] or zip(range(len(values)))]
+        for feature in chain.from_iterable(self._groups.values()):
+            parts = self._sets[feature] or zip(range(len(self._values[feature])))
+            keys += [(feature, part) for part in parts]
         self._column = {key: at for at, key in enumerate(keys)}
         self.width = len(keys)
-
-    def _routes(self, feature: int, flags: Any) -> bool:
-        tree = self._tree
-        return bool(np.any((tree.feature[tree.parent] == feature) & flags))
 
     def _accepted(self, feature: int, categories: list[Any]) -> list[Any]:
         """Return the categories, the spellings that treekit matches to them, and missing values."""
         spelled = [spelled_number(value) for value in categories if isinstance(value, str)]
         more: list[Any] = [number for number in spelled if number is not None]
-        if self._routes(feature, self._tree.other):  # Else an unknown spelling is refused.
+        if feature in self._lenient:  # Else an unknown spelling is refused.
             numbers = [value for value in categories if isinstance(value, int | float)]
-            more += [text for number in numbers for text in (str(number), number_text(number))]
-        if self._routes(feature, self._tree.missing):
+            more += [*chain.from_iterable(map(_spellings, numbers)), *self._words[feature]]
+        if feature in self._gaps:
             more += ["", None, np.nan]
         return list(dict.fromkeys(categories + more)) or [""]
 
@@ -76,25 +85,26 @@ class Encoding:
         """Return the fitted step that makes these columns from the original ones."""
         tree = self._tree
         steps: list[Any] = [("numbers", _as_floats(), self._numeric)] if self._numeric else []
-        steps += [(f"categories{at}", self._encoder(at), [at]) for at in self._values]
+        steps += [(name, self._encoder(own), own) for name, own in self._groups.items()]
         transformer = ColumnTransformer(steps, sparse_threshold=0, verbose_feature_names_out=False)
         transformer.set_output(transform="default").fit(np.zeros((1, len(tree.features))))
         unfitted = {name: step for name, step, _ in steps}
         # Fitting insists on categories of one type, so numbers stand in for them until now.
-        for feature, values in self._values.items():
-            name, categories = f"categories{feature}", [np.fromiter(values, object)]
+        for name, features in self._groups.items():
+            categories = [np.fromiter(self._values[at], object) for at in features]
             fitted = transformer.named_transformers_[name][1]
             fitted.categories_ = fitted.categories = unfitted[name][1].categories = categories
         if tree.is_named:
             transformer.feature_names_in_ = np.array(tree.feature_names, object)
         return transformer
 
-    def _encoder(self, feature: int) -> Any:
-        count, sets = len(self._values[feature]), self._sets[feature]
-        unknown = "ignore" if self._routes(feature, self._tree.other) else "error"
+    def _encoder(self, features: list[int]) -> Any:
+        count, sets = len(self._values[features[0]]), self._sets[features[0]]
         is_sparse = count * len(sets or ()) > _MOST_DENSE
         encoder = OneHotEncoder(
-            categories=[list(range(count))], sparse_output=is_sparse, handle_unknown=unknown
+            categories=[list(range(len(self._values[at]))) for at in features],
+            sparse_output=is_sparse,
+            handle_unknown="ignore" if features[0] in self._lenient else "error",
         )
         steps = [_as_objects(), encoder]
         if sets:
@@ -121,6 +131,14 @@ def _as_objects() -> FunctionTransformer:
     return FunctionTransformer(
         np.asarray, kw_args={"dtype": object}, feature_names_out="one-to-one"
     )
+
+
+def _spellings(number: float) -> list[str]:
+    """Return the usual texts for a number or a truth value."""
+    texts = [str(number)]
+    if abs(number) < 2**53:
+        texts += [number_text(number), str(float(number))]
+    return texts + [texts[0].lower(), texts[0].upper()] * isinstance(number, bool)
 
 
 def _likeness(value: Any) -> Any:

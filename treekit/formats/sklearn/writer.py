@@ -16,6 +16,7 @@ from treekit.formats.sklearn.encoding import Encoding
 from treekit.model.codes import without_codes
 from treekit.model.expansion import without_surrogates
 from treekit.model.parts import NONE, Kind, Output
+from treekit.model.shares import check_room_for_shares
 from treekit.model.totals import node_sizes
 from treekit.model.tree import Tree
 from treekit.model.values import distinct, typed
@@ -33,6 +34,7 @@ def to_sklearn(tree: Tree) -> Any:
     """Return a decision tree estimator, inside a Pipeline if the tree has categories."""
     check_walkable(tree)
     tree = without_codes(without_surrogates(tree, "scikit-learn"))
+    check_room_for_shares(tree, "scikit-learn")
     unanswered = (tree.is_leaf & ~tree.has("answer")).nonzero()[0]
     _refuse_leaves(
         tree, unanswered, "has no answer, which scikit-learn cannot express. Give it one"
