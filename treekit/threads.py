@@ -19,7 +19,7 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-class cached_property(functools.cached_property[_T], Generic[_T]):  # noqa: N801
+class cached_property(functools.cached_property[_T], Generic[_T]):  # noqa: N801, TID251
     """As from Python 3.12 on: without a lock, which a forked child might find held."""
 
     def __get__(self, instance: Any, owner: Any = None) -> _T:  # type: ignore[override]

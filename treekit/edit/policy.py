@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from math import fsum
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from treekit.edit.rollback import solve
 from treekit.model.parts import Kind, Output
 from treekit.model.tree import Tree
 from treekit.model.values import rounded
+from treekit.threads import cached_property
 
 _STEPS_KEPT = 4
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from string import ascii_uppercase
 from typing import Any
 
@@ -21,6 +20,7 @@ from treekit.model.forest import Model, one_tree
 from treekit.model.header import Header
 from treekit.model.tree import Tree
 from treekit.reports.wording import PHRASES, Phrases, first_few, language_of
+from treekit.threads import cached_property
 
 #: With more, the confusion table would not fit a page, so each class gets one line.
 _MOST_CLASSES_ACROSS = 8

@@ -1,6 +1,5 @@
 """The figures of each rule, and the table that they print as."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from treekit.figure.view.view import View
 from treekit.figure.view.wording import visible
 from treekit.grid import Grid
 from treekit.reports.wording import PHRASES
+from treekit.threads import cached_property
 
 _NONE = "–"
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -28,6 +27,7 @@ from treekit.model.tree import Tree
 from treekit.reports.rule_table import RuleTable
 from treekit.reports.wording import PHRASES
 from treekit.tables.memory import pandas_frame
+from treekit.threads import cached_property
 from treekit.walk.inputs import value_of
 from treekit.walk.plain import PlainWalker, check_walkable
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treekit.errors import TreekitError, show
+from treekit.threads import cached_property
 
 
 class Coded(NamedTuple):
@@ -31,6 +32,13 @@ def dictionary_coded(column: Any, *, none_is_nan: bool = False) -> Coded:
     if none_is_nan or types.is_integer(plain.type) or types.is_floating(plain.type):
         values = [np.nan if value is None else value for value in values]
     return Coded(coded.indices.to_numpy(), as_array(values))
+
+
+class Storage(NamedTuple):
+    """The type of a column as an array, and whether NumPy itself holds the column."""
+
+    dtype: Any
+    is_native: bool
 
 
 class Table:
@@ -60,6 +68,10 @@ class Table:
     def holds_numbers(self, position: int) -> bool:
         """Tell whether a column is known to be stored as numbers."""
         return False
+
+    def storage(self, position: int) -> Storage:
+        """Tell how a column is held."""
+        return Storage(np.dtype(object) if self.is_text else self.column(position).dtype, True)
 
     def is_nominal(self, position: int) -> bool:
         """Tell whether the table itself says that a column holds categories."""
@@ -123,6 +135,10 @@ class Selection(Table):
     def holds_numbers(self, position: int) -> bool:
         """Tell whether a column is known to be stored as numbers."""
         return self._table.holds_numbers(self._columns[position])
+
+    def storage(self, position: int) -> Storage:
+        """Tell how a column is held."""
+        return self._table.storage(self._columns[position])
 
     def place(self, row: int) -> str:
         """Name a row as the whole table does."""
@@ -229,6 +245,18 @@ class _Frame(Table):
 
     def holds_numbers(self, position: int) -> bool:
         return self._series(position).dtype.is_numeric()
+
+    @cached_property
+    def _pandas_types(self) -> list[Any]:
+        return (
+            list(self._frame.to_native().dtypes) if self._frame.implementation.is_pandas() else []
+        )
+
+    def storage(self, position: int) -> Storage:
+        if self._pandas_types and isinstance(kind := self._pandas_types[position], np.dtype):
+            return Storage(kind, True)
+        is_numeric = self.holds_numbers(position)
+        return Storage(self.column(position).dtype if is_numeric else np.dtype(object), False)
 
     def is_nominal(self, position: int) -> bool:
         import narwhals

@@ -100,23 +100,10 @@ def how_given(model: Model, table: Table) -> Given:
         places = find_columns(model, table, everything)
     except TreekitError:
         places = find_columns(model, table, present_features(model, table, everything))
-    frame: Any = getattr(table, "_frame", None)
-    is_pandas = frame is not None and frame.implementation.is_pandas()
-    stored = list(frame.to_native().dtypes) if is_pandas else None
-
-    def is_numpys(at: int) -> bool:
-        return isinstance(stored[places[at]], np.dtype) if stored else frame is None
-
-    @cache
-    def type_of(at: int) -> Any:
-        if at not in places:
-            return None
-        if stored and is_numpys(at):
-            return stored[places[at]]
-        is_typed = not table.is_text if frame is None else table.holds_numbers(places[at])
-        return table.column(places[at]).dtype if is_typed else np.dtype(object)
-
-    return Given(type_of, is_numpys)
+    stored = cache(lambda at: table.storage(places[at]))
+    return Given(
+        lambda at: stored(at).dtype if at in places else None, lambda at: stored(at).is_native
+    )
 
 
 def _find(model: Header, finder: NameFinder, feature: int) -> int | None:

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
 from decimal import Decimal
-from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -16,6 +15,7 @@ from treekit.model.float32 import exact_bounds
 from treekit.model.keys import OR_MISSING, describe_branches, parse_intervals
 from treekit.model.parts import Kind, Split
 from treekit.model.values import Category, is_missing, is_span, plain, spelled_number
+from treekit.threads import cached_property
 
 _POINT_ZERO = re.compile(r"\.0(?=[,)\]])")
 

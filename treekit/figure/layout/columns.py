@@ -1,7 +1,6 @@
 """Many texts of one size, measured and placed together."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from treekit.figure.layout.typesetting import NOTHING, Paragraph, Typesetter
 from treekit.figure.scene import BASELINE, LEADING, Scene
+from treekit.threads import cached_property
 
 
 class Column:

@@ -1,7 +1,6 @@
 """What a figure says about decisions, chances and payoffs."""
 
 import math
-from functools import cached_property
 
 from treekit.edit.amounts import amount_text, chance_text
 from treekit.edit.policy import Rollback, branch_name
@@ -11,6 +10,7 @@ from treekit.figure.view.items import Item
 from treekit.figure.view.wording import Words, visible
 from treekit.model.parts import Kind
 from treekit.model.tree import Tree
+from treekit.threads import cached_property
 
 _TIES_NAMED = 3
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 
 from treekit.figure.view.links import Links
 from treekit.figure.view.numbers import grouped
@@ -12,6 +12,7 @@ from treekit.model.reach import Reach, reaches
 from treekit.model.shown import Known, shown_cuts
 from treekit.model.tree import Tree
 from treekit.model.values import Category
+from treekit.threads import cached_property
 from treekit.walk.packed import feature_categories
 
 _CATEGORIES_LISTED = 3

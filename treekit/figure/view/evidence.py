@@ -1,6 +1,5 @@
 """What the rows given as `data` and `target` show about a tree."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from treekit.errors import located
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing
 from treekit.tables.memory import Table
+from treekit.threads import cached_property
 from treekit.walk.batch import Batch
 from treekit.walk.columns import as_numbers
 from treekit.walk.results import end_nodes

@@ -1,7 +1,6 @@
 """The `View`: everything a figure says about a tree, before any of it has a place."""
 
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -34,6 +33,7 @@ from treekit.model.parts import Kind
 from treekit.model.shown import Known
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing
+from treekit.threads import cached_property
 from treekit.walk.router import as_number
 
 
