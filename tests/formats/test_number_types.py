@@ -196,3 +196,23 @@ def test_a_model_that_was_trained_on_infinities(make, gap):
     for model in (source, tk.loads(tk.dumps(source))):
         agree(source, model, rows)
     assert tk.draw(tk.load(source)[0]).to_svg()
+
+
+def test_a_graph_rounds_as_its_tree_does():
+    rows = coarse().to_numpy()
+    tree = folded([pre.StandardScaler()], rows)[1][0]
+    assert (tree.predict(rows) != tree.predict(rows.astype(float))).any()
+    graph = tk.to_networkx(tree)
+    assert [tk.classify(graph, row) for row in rows[:60]] == tree.predict(rows[:60]).tolist()
+
+
+def test_an_explanation_says_that_a_filled_value_was_missing():
+    moved = 0
+    for fill in np.arange(1, 20) * 0.1:
+        rows = coarse(gaps=True).to_numpy()
+        steps = [SimpleImputer(strategy="constant", fill_value=fill), pre.StandardScaler()]
+        tree = folded(steps, rows)[1][0]
+        for row in rows[::9]:
+            moved += tree.classify(row) != tree.classify(row.astype(float))
+            assert all(step.missing for step in tk.explain(tree, row).steps if step.feature == "x0")
+    assert moved

@@ -20,7 +20,7 @@ from treekit.model.reach import Reach, reaches
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing, plain
 from treekit.reports.wording import PHRASES
-from treekit.walk.inputs import as_values, value_of
+from treekit.walk.inputs import as_values, value_of, values_to_show
 from treekit.walk.plain import PlainWalker
 from treekit.walk.router import as_number
 
@@ -85,7 +85,7 @@ class Explainer:
         branches = [self._branches.get(node) or self._branch(node) for node in path[1:]]
         if rule is None:
             branches.append((tree.feature.item(end), tree.ids.item(end), None, ""))
-        steps = []
+        steps, values = [], values_to_show(tree, sample, values)
         for feature, node, child, condition in branches:
             value = values[feature] if type(values) is list else value_of(tree, values, feature)
             gap = value != value if type(value) is float else is_missing(value)

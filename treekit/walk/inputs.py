@@ -11,6 +11,7 @@ import numpy as np
 from treekit.errors import TreekitError, listing, show
 from treekit.model.forest import Model
 from treekit.model.header import Header
+from treekit.model.values import is_missing
 from treekit.tables.memory import Keyed, Matrix, Sparse, Table, as_table
 from treekit.tables.names import NameFinder
 from treekit.walk.casting import Casting, Given
@@ -159,10 +160,22 @@ def as_values(model: Any, sample: Any) -> Mapping[Any, Any] | list[Any]:
         given = Given(lambda _: common, lambda _: False, is_array=True)
     else:
         given = Given(lambda at: _type_of(found[at]) if at in found else None, lambda _: True)
-    stand_ins = casting.recast(found, given)
+    return _with_replaced(model, values, casting.recast(found, given))
+
+
+def values_to_show(model: Model, sample: Any, values: Any) -> Any:
+    """Return what `as_values` gave for a sample, but with no stand-in for a missing value."""
+    if not model.derived(Casting).features:
+        return values
+    given = _by_feature(model, _as_given(model, sample))
+    gaps = {at: value for at, value in given.items() if is_missing(value)}
+    return _with_replaced(model, values, gaps)
+
+
+def _with_replaced(model: Header, values: Any, new: Mapping[int, Any]) -> Any:
     if isinstance(values, list):
-        return [stand_ins.get(at, value) for at, value in enumerate(values)]
-    return {**values, **{model.feature_keys[at]: value for at, value in stand_ins.items()}}
+        return [new.get(at, value) for at, value in enumerate(values)]
+    return {**values, **{model.feature_keys[at]: value for at, value in new.items()}}
 
 
 def _type_of(values: Any) -> Any:
