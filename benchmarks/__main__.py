@@ -27,7 +27,7 @@ TABLES = {
         conversions.raw_dicts,
     ),
     "forests": (ensembles.forests, ensembles.forest_files),
-    "tables": (tables.pipeline, tables.csv),
+    "tables": (tables.pipeline, tables.scaled, tables.csv),
     "converting": (files.json, conversions.conversions, pmml.pmml),
     "code": (code.code_writing, code.python_running, code.javascript_running, code.sql_running),
     "showing": (reports.text, figures.dot, figures.pictures, figures.shapes, reports.page),

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -19,6 +20,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import treekit as tk
 from benchmarks.timing import compare
+from benchmarks.trees import case
 
 _WITH_PANDAS = """
 import pickle, pandas
@@ -73,6 +75,10 @@ def pipeline() -> None:
     compare(
         "the same, folding it too", "256 leaves", lambda: tk.predict(copy.copy(fitted), rows), peer
     )
+    narrow = rows.astype(dict.fromkeys(("age", "spend", "visits"), "float32"))
+    peer = {"the Pipeline": partial(fitted.predict, narrow)}
+    assert np.array_equal(tree.predict(narrow), fitted.predict(narrow))
+    compare("the same, folded, float32", "256 leaves", partial(tree.predict, narrow), peer)
     peer = {"the Pipeline": partial(fitted.predict, rows[:1])}
     compare(
         "`classify`, a Pipeline met before",
@@ -86,6 +92,16 @@ def pipeline() -> None:
         lambda: tk.classify(copy.copy(fitted), rows.iloc[0]),
         peer,
     )
+
+
+def scaled() -> None:
+    """A scaler alone, on float32, for which the folded tree has to look at every value."""
+    name, model, rows, _ = case("mixed", 256)
+    fitted = make_pipeline(StandardScaler(), clone(model))
+    tree = tk.load(fitted.fit(rows[:50_000], model.predict(rows[:50_000])))
+    for count in (1000, 1_000_000):
+        ours, theirs = (partial(own.predict, rows[:count]) for own in (tree, fitted))
+        compare(f"Folded scaler, {count:,} rows of float32", name, ours, {"the Pipeline": theirs})
 
 
 def csv() -> None:

@@ -103,6 +103,8 @@ class Batch:
         """Pass each block of rows to `work`, in as many threads as repay it."""
         threads = self.length * len(self._trees) // _WALKS_A_THREAD
         threads = min(threads, thread_count()) if threads > 1 and self._columns else 1
+        if self._columns and self._columns.casts and len(self._trees) == 1:
+            threads = 1  # Casting is many short NumPy calls, which would only wait for each other.
         # Equal blocks, as many for each thread, so that the threads finish together.
         count = -(-self.length // (self._block_rows * threads)) * threads
         edges = sorted({self.length * at // (count or 1) for at in range(count + 1)})

@@ -23,7 +23,7 @@ _INTEGERS = frozenset({int, *(np.dtype(code).type for code in "iIlLqQ")})
 #: What scikit-learn makes of a group of columns: `_WIDE`, `_SINGLE`, either, or maybe float16.
 _WIDE, _SINGLE, _EITHER, _HALF = range(4)
 #: So many values repay a table that rules most of them out.
-_MANY = 4096
+_MANY = 512
 
 #: Gives the stand-ins for a column's values, and which of the values are refused.
 Cast = Callable[[NDArray[Any]], tuple[NDArray[Any], Any]]
@@ -69,6 +69,7 @@ class _Moves:
         return not value > self._high[self._low.searchsorted(value, "right") - 1]
 
     def __call__(self, values: NDArray[Any]) -> tuple[NDArray[Any], Any]:
+        values = np.ascontiguousarray(values)  # It is read twice, and may be an array's column.
         wide, refused = values.astype(np.float64), np.zeros(len(values), bool)
         if values.dtype == _FLOAT32 and len(values) >= _MANY:
             rows = self._is_near.take(values.view(np.uint32) >> 16).nonzero()[0]
