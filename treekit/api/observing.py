@@ -15,8 +15,9 @@ from treekit.model.parts import NONE
 from treekit.model.tree import Tree
 from treekit.reports.evaluation import Evaluation
 from treekit.tables.memory import Selection, Table, as_table
-from treekit.walk.inputs import find_columns, samples_as_table
+from treekit.walk.inputs import find_columns
 from treekit.walk.results import end_nodes
+from treekit.walk.samples import samples_as_table
 
 
 class Observed(NamedTuple):

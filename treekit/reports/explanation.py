@@ -20,9 +20,9 @@ from treekit.model.reach import Reach, reaches
 from treekit.model.tree import Tree
 from treekit.model.values import is_missing, plain
 from treekit.reports.wording import PHRASES
-from treekit.walk.inputs import as_values, value_of, values_to_show
 from treekit.walk.plain import PlainWalker
 from treekit.walk.router import as_number
+from treekit.walk.samples import as_values, value_of, values_to_show
 
 
 class Step(NamedTuple):

@@ -28,8 +28,8 @@ from treekit.reports.rule_table import RuleTable
 from treekit.reports.wording import PHRASES
 from treekit.tables.memory import pandas_frame
 from treekit.threads import cached_property
-from treekit.walk.inputs import value_of
 from treekit.walk.plain import PlainWalker, check_walkable
+from treekit.walk.samples import value_of
 
 if TYPE_CHECKING:
     import pandas

@@ -15,10 +15,11 @@ from treekit.model.stack import Stack
 from treekit.tables.memory import Sparse, Table, as_table
 from treekit.threads import side_by_side, thread_count
 from treekit.walk.columns import Columns, refuse_recoded, without_frame, without_lists
-from treekit.walk.inputs import present_features, values_by_feature
+from treekit.walk.inputs import present_features
 from treekit.walk.kernel.layout import BLOCK
 from treekit.walk.packed import FLOATS, Packed
 from treekit.walk.plain import PlainWalker
+from treekit.walk.samples import values_by_feature
 from treekit.walk.stepping import Walk, compiles
 
 #: A block has at most this many rows, this many walks through a tree, and this many copied values.

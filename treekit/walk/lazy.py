@@ -8,8 +8,8 @@ import numpy as np
 from treekit.model.builder import Cursor
 from treekit.model.intervals import TOP
 from treekit.model.parts import Kind, Split
-from treekit.walk.inputs import is_mapping
 from treekit.walk.router import Router, as_number
+from treekit.walk.samples import is_mapping
 
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 

@@ -16,8 +16,8 @@ from treekit.model.tree import Tree
 from treekit.model.values import plain
 from treekit.threads import cached_property
 from treekit.walk.casting import Casting
-from treekit.walk.inputs import as_values, find_value, value_of
 from treekit.walk.router import Router
+from treekit.walk.samples import as_values, find_value, value_of
 
 UNKNOWN_CHOICES = ("raise", "majority", None)
 _ARRAY = np.ndarray

@@ -8,8 +8,8 @@ from treekit.errors import TreekitError, located
 from treekit.model.parts import Kind
 from treekit.model.tree import Tree
 from treekit.model.values import plain
-from treekit.walk.inputs import as_values, value_of
 from treekit.walk.plain import PlainWalker
+from treekit.walk.samples import as_values, value_of
 
 
 def highlighted(tree: Tree, sample: Any) -> tuple[list[int], dict[int, Any]]:
