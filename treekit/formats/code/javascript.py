@@ -22,6 +22,7 @@ _SYNTAX = {
     "assign": "var {} = {};",
     "set value": "{} = {};",
     "number": "number({}, {})",
+    "rounded": "rounded({}, {})",
     "category": "category({})",
     "input": "{}[{}]",
     "return": "return {};",

@@ -45,7 +45,8 @@ class Program(Speller):
         feature, categorical = asked
         syntax, raw, name = self.syntax, self.raw(feature), self.names[feature]
         if not categorical:
-            return syntax["number"].format(raw, name)
+            is_rounded = self.recipe.model.features[feature].integers
+            return syntax["rounded" if is_rounded else "number"].format(raw, name)
         arguments = [raw, name]
         if pairs := ", ".join(starmap(syntax["pair"].format, self._special_tokens(feature))):
             arguments.append(self.table(syntax["map"].format(pairs)))

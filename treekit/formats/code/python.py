@@ -29,6 +29,7 @@ _SYNTAX = {
     "assign": "{} = {}",
     "set value": "{} = {}",
     "number": "v if (v := {}).__class__ is float else _number(v, {})",
+    "rounded": "float(_number({}, {}))",
     "category": "_category({})",
     "input": "{}{}",
     "return": "return {}",
@@ -96,7 +97,7 @@ class _Python(Program):
 
     def reading_into(self, name: str, asked: Input) -> str:
         feature, categorical = asked
-        if categorical:
+        if categorical or self.recipe.model.features[feature].integers:
             return super().reading_into(name, asked)
         converted = f"_number({name}, {self.names[feature]})"
         return f"if ({name} := {self.raw(feature)}).__class__ is not float: {name} = {converted}"

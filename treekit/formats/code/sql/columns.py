@@ -15,11 +15,6 @@ _MOST_SHARED = 1000
 _LONG_LIST = 4
 
 
-def stands_for_several_integers(number: float) -> bool:
-    """Tell whether more than one BIGINT may be cast to this float."""
-    return LARGEST_EXACT <= abs(number) < 2**63
-
-
 class Columns(Speller):
     """Writes conditions that are true where they hold, and elsewhere false or NULL."""
 
@@ -33,6 +28,10 @@ class Columns(Speller):
         self._lacks_first = bool(used) and not recipe.model.is_named and used[0] != 0
         self._columns = _quoted(recipe.model.feature_names, [0] * self._lacks_first + used, dialect)
         self._numbers = {at: dialect.as_number.format(name) for at, name in self._columns.items()}
+        #: The features whose integers the source rounds to floats, as a cast does.
+        self._rounded = {at for at in used if recipe.model.features[at].integers}
+        if dialect.title == "SQLite":  # It alone keeps an integer as it is.
+            self._numbers |= {at: f"CAST({self._numbers[at]} AS REAL)" for at in self._rounded}
         forks = sum(map(len, recipe.plans))
         self._hides_constants = dialect.title == "SQLite" and forks > _MANY_FORKS
         #: The start of every name that the expression gives, which no feature's name has.
@@ -56,6 +55,11 @@ class Columns(Speller):
             found.append(f"1 = 0 AND {self._columns[0]} IS NULL")
         return found
 
+    def needs_integers(self, condition: Compare) -> bool:
+        """Tell whether the BIGINTs that are cast to a threshold may go different ways."""
+        feature, _, number = condition
+        return LARGEST_EXACT <= abs(number) < 2**63 and feature not in self._rounded
+
     def compare(self, condition: Compare) -> str:
         """Write a comparison. Engines that have NaN put it above all numbers."""
         feature, sign, number = condition
@@ -70,7 +74,7 @@ class Columns(Speller):
         text = f"{value} {sign} {threshold}"
         if sign[0] == ">":
             text += f" AND NOT {dialect.is_nan.format(self._columns[feature])}"
-        if stands_for_several_integers(number):
+        if self.needs_integers(condition):
             whole = f"CAST({self._columns[feature]} AS BIGINT) {sign} {int(number)}"
             return f"CASE WHEN {value} = {threshold} THEN {whole} ELSE {text} END"
         return text

@@ -12,7 +12,7 @@ from treekit.formats.code.conditions import Compare, Not
 from treekit.formats.code.plan import Fork, Plan
 from treekit.formats.code.recipe import Recipe
 from treekit.formats.code.sql.answers import Answers
-from treekit.formats.code.sql.columns import Columns, stands_for_several_integers
+from treekit.formats.code.sql.columns import Columns
 from treekit.formats.code.sql.dialects import DIALECTS
 
 _SPARK = DIALECTS["spark"]
@@ -50,7 +50,7 @@ class Lookups:
         asked, condition, yes, no, unrouted = fork
         if type(condition) is Not:
             condition, yes, no = condition.condition, no, yes
-        if type(condition) is Compare and not stands_for_several_integers(condition.number):
+        if type(condition) is Compare and not columns.needs_integers(condition):
             # A missing number must fail the comparison, and Spark puts NaN above all numbers.
             gap = "NaN"
             if condition.sign[0] == ">":
