@@ -5,7 +5,11 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from lightgbm import LGBMRegressor
-from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+from sklearn.tree import DecisionTreeRegressor
 
 import treekit as tk
 from tests.formats.code import engines
@@ -47,3 +51,25 @@ def test_large_integers_are_rounded_as_the_source_does(run, source):
     expected = source.predict(frame).tolist()
     assert run(source, frame) == expected
     assert run(tk.load(source)[0], frame) == tk.load(source)[0].predict(frame).tolist()
+
+
+@pytest.mark.parametrize("gap", [np.nan, None])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [OneHotEncoder(handle_unknown="ignore")],
+        [OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)],
+        [SimpleImputer(strategy="constant"), OneHotEncoder(handle_unknown="ignore")],
+        [SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore")],
+        [SimpleImputer(strategy="most_frequent", add_indicator=True), OneHotEncoder()],
+    ],
+)
+def test_null_is_the_gap_that_a_pipeline_was_fitted_with(run, steps, gap):
+    frame = pd.DataFrame({"城市": ["北京", "北京", "上海", "广州", gap] * 4}, dtype=object)
+    for last, target in [
+        (DecisionTreeRegressor(), [9, 9, 0, 0, 0]),
+        (DecisionTreeRegressor(), [0, 0, 0, 0, 9]),
+        (RandomForestRegressor(4, max_depth=2), [1, 1, 2, 4, 8]),
+    ]:
+        source = make_pipeline(*steps, last.set_params(random_state=0)).fit(frame, target * 4)
+        assert run(tk.loads(tk.dumps(source)), frame) == source.predict(frame).tolist()

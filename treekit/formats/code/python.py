@@ -63,7 +63,7 @@ def write(model: Model, *, output: int | None = None, probability: Label | None 
     >>> module["predict"]({"wind": 12})
     'sail'
     """
-    return _Python(Recipe(model, output, probability)).module()
+    return _Python(Recipe(model, output, probability, has_null=False)).module()
 
 
 class _Python(Program):

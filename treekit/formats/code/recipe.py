@@ -44,7 +44,9 @@ class Sums:
 class Recipe:
     """A model, ready to be written. `output` picks one output, and `probability` one class."""
 
-    def __init__(self, model: Model, output: int | None, probability: Label | None) -> None:
+    def __init__(
+        self, model: Model, output: int | None, probability: Label | None, *, has_null: bool = True
+    ) -> None:
         self.model = model
         for tree in trees_of(model):
             check_walkable(tree)
@@ -53,7 +55,7 @@ class Recipe:
         self.outputs = range(len(model.outputs)) if output is None else [int(output)]
         self.asked_class = None if probability is None else self._find_class(plain(probability))
         trees = [without_codes(tree) for tree in trees_of(model)]
-        self.vocabularies = vocabularies(trees)
+        self.vocabularies = vocabularies(trees, has_null=has_null)
         self.plans = [Plan(tree, self.vocabularies) for tree in trees]
         self.sums = self._sums(model) if isinstance(model, Forest) else None
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from treekit.model.parts import Branch, Kind
+from treekit.model.parts import Branch, Feature, Kind
 from treekit.model.tree import Tree
 from treekit.model.values import Category, is_missing, spelled_number
 from treekit.walk.router import Router
@@ -43,6 +43,8 @@ class Vocabulary:
     def told_apart(self, router: Router) -> tuple[list[Category], set[Category]]:
         """Return the tokens that may not be "any other" to a split, and the aliases among them."""
         listed = dict.fromkeys(_values(router.split.branches))
+        if None not in self.blanks:
+            listed.pop(None, None)
         tokens = listed | dict.fromkeys(self.blanks)
         aliases: set[Category] = set()
         for value in listed:
@@ -61,14 +63,33 @@ def _values(branches: Iterable[Branch]) -> Iterable[Category]:
             yield branch.label
 
 
-def vocabularies(trees: Sequence[Tree]) -> dict[int, Vocabulary]:
-    """Return the vocabulary of each feature that a split or a surrogate takes as categories."""
+def _knows_none(feature: Feature, branches: Iterable[Branch]) -> bool:
+    """Tell whether a split shows that None is a category, and not just new to an encoder."""
+    passed_imputer = feature.gaps and feature.imputed is not None  # It fills NaN alone.
+    is_listed = any(None in branch.categories and not branch.other for branch in branches)
+    return is_listed or passed_imputer or not feature.exhaustive
+
+
+def vocabularies(trees: Sequence[Tree], *, has_null: bool) -> dict[int, Vocabulary]:
+    """Return the vocabulary of each feature that a split or a surrogate takes as categories.
+
+    A Pipeline that was fitted with NaN takes None for a new category. A language that `has_null`
+    holds that NaN as null, which must therefore stay a missing value.
+    """
     values: dict[int, list[Category]] = defaultdict(list)
+    with_none: set[int] = set()
     for tree in trees:
         for node in (tree.kind == Kind.CATEGORICAL).nonzero()[0].tolist():
-            values[tree.feature.item(node)] += _values(tree.split(node).branches)
+            at, branches = tree.feature.item(node), tree.split(node).branches
+            values[at] += _values(branches)
+            if not has_null or _knows_none(tree.features[at], branches):
+                with_none.add(at)
         for surrogates in tree.surrogates[tree.has("surrogates")]:
             for feature, kind, branches, _ in surrogates:
                 if kind == Kind.CATEGORICAL:
                     values[feature] += _values(branches)
-    return {feature: Vocabulary(listed) for feature, listed in values.items()}
+                    with_none.add(feature)
+    return {
+        at: Vocabulary(listed if at in with_none else (v for v in listed if v is not None))
+        for at, listed in values.items()
+    }
