@@ -120,6 +120,15 @@ def test_scikit_learns_own_exports(export, options, target):
         ).tolist() == expected.tolist()
 
 
+@pytest.mark.parametrize("special", [False, True])
+@pytest.mark.parametrize("classes", [("<=50K", ">50K"), ("≤30岁", "其他")])
+def test_classes_that_look_like_conditions_in_dot(classes, special):
+    labels = np.where(ROWS.sum(axis=1) < 12, *classes)
+    estimator = DecisionTreeClassifier(random_state=0).fit(ROWS, labels)
+    text = export_graphviz(estimator, class_names=estimator.classes_, special_characters=special)
+    assert tk.loads(text).predict(ROWS).tolist() == labels.tolist()
+
+
 def test_named_classes_and_missing_values_in_dot():
     rows = np.array([[0], [1], [np.nan], [np.nan]])
     estimator = DecisionTreeClassifier().fit(rows, ["there", "there", "gone", "gone"])
@@ -134,6 +143,12 @@ def test_named_classes_and_missing_values_in_dot():
 def test_an_export_cut_off_by_max_depth_is_refused(export, iris):
     with pytest.raises(tk.TreekitError, match="cut off by max_depth"):
         tk.loads(export(iris[0], max_depth=1))
+
+
+@pytest.mark.parametrize("export", [export_text, export_graphviz])
+def test_an_export_in_quotes_is_not_taken_for_a_leaf(export, iris):
+    with pytest.raises(tk.TreekitError, match="one quoted string"):
+        tk.loads(repr(export(iris[0])))
 
 
 def test_damaged_printouts(iris):

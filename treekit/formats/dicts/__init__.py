@@ -16,7 +16,13 @@ _MOST_KEYS = 5_000_000
 
 def read(text: str, options: ReadOptions) -> Tree:
     """Read a dict that was printed by Python or saved as JSON."""
-    return from_object(parse_literal(_within_limit(text)), options)
+    source = parse_literal(_within_limit(text))
+    if isinstance(source, str) and "\n" in source:
+        raise TreekitError(
+            "the text is one quoted string, as a notebook shows a printed tree. Copy what "
+            "print() shows for it."
+        )
+    return from_object(source, options)
 
 
 def write(model: Model) -> str:

@@ -67,7 +67,8 @@ def _fields(quoted: str | None, markup: str, line: int) -> dict[str, str]:
     fields: dict[str, str] = {}
     name = "test"
     for part in parts:
-        if (match := _FIELD.fullmatch(part)) and not re.search("<=|≤", part):
+        is_test = name == "test" and re.search("<=|≤", part)  # A class may be "<=50K".
+        if (match := _FIELD.fullmatch(part)) and not is_test:
             name, part = match[1], match[2]
         if name != "test" or not re.fullmatch(r"(node )?#\d+", part):
             fields[name] = f"{fields[name]} {part}" if name in fields else part
