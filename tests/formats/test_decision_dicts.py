@@ -82,6 +82,7 @@ def test_a_feature_may_still_be_called_decision():
         ({"p": 0.5, "payoff": 1}, "'go' has a probability"),
         ({"value": 5}, "'value' cannot be a key"),
         ({"cost": 5}, "negative payoff"),
+        ({"end": 50}, 'Give an amount as "payoff"'),
         ({"goal": "min"}, "'goal' cannot be a key"),
         ("1,000", "'1,000' cannot be a payoff"),
         (float("nan"), "cannot be a payoff"),

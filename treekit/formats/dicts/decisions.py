@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,11 @@ class DecisionReader:
         misplaced = ("p", "label") if node is self._root else ("goal",)
         if unknown := [key for key in parts if key not in own + _ANY_NODE or key in misplaced]:
             raise TreekitError(_unknown_keys(unknown))
+        if isinstance(parts.get("end"), Number) and "payoff" not in parts:
+            raise TreekitError(
+                f"'end' is the end's name, but it is the number {show(parts['end'])}. Give an "
+                'amount as "payoff", or a name as text.'
+            )
         facts: dict[str, Any] = {}
         if (name := _words(parts.get(own[0]))) is not None:
             facts["text"] = name
