@@ -17,6 +17,8 @@ _WRITTEN = re.compile(
 )
 #: The same as the check of a finished tree allows.
 _TOLERANCE = 1e-9
+#: No more than this is left by floats for fractions that add up to 1.
+_ROUNDING = 2.0**-52
 
 
 def written_number(text: str) -> Fraction | None:
@@ -51,6 +53,8 @@ def whole_chance(name: str | None, given: Sequence[float | None]) -> list[float]
 
     >>> whole_chance("Weather", [0.7, None, None])
     [0.7, 0.15, 0.15]
+    >>> whole_chance("Die", [1 / 3, 2 / 3, None])[-1]
+    0.0
     """
     known = [number for number in given if number is not None]
     if outside := [number for number in known if not 0 <= number <= 1]:
@@ -64,7 +68,8 @@ def whole_chance(name: str | None, given: Sequence[float | None]) -> list[float]
         )
     if not unknown:
         return known
-    rest = float(max(1 - sum(Fraction(repr(number)) for number in known), Fraction()) / unknown)
+    left = 1 - sum(Fraction(repr(number)) for number in known)
+    rest = float(left / unknown) if left > _ROUNDING else 0.0
     return [rest if number is None else number for number in given]
 
 

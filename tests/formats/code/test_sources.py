@@ -10,6 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.tree import DecisionTreeRegressor
+from xgboost import XGBRegressor
 
 import treekit as tk
 from tests.formats.code import engines
@@ -73,3 +74,11 @@ def test_null_is_the_gap_that_a_pipeline_was_fitted_with(run, steps, gap):
     ]:
         source = make_pipeline(*steps, last.set_params(random_state=0)).fit(frame, target * 4)
         assert run(tk.loads(tk.dumps(source)), frame) == source.predict(frame).tolist()
+
+
+def test_null_is_imputed_on_the_way_to_xgboost(run):
+    frame = pd.DataFrame({"城市": ["北京", "北京", "上海", "广州", np.nan] * 20}, dtype=object)
+    steps = SimpleImputer(strategy="constant"), OneHotEncoder(handle_unknown="ignore")
+    source = make_pipeline(*steps, XGBRegressor(n_estimators=4, n_jobs=1))
+    source.fit(frame, [1, 1, 2, 4, 8] * 20)
+    assert run(source, frame) == pytest.approx(source.predict(frame).tolist())

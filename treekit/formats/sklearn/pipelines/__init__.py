@@ -192,7 +192,8 @@ class _Folder:
             gaps = {
                 moved[at]
                 for at in tree.used_features
-                if tree.features[at].gaps or self._tracer.traces[at].gaps
+                if (trace := self._tracer.traces[at]).gaps
+                or (tree.features[at].gaps and trace.imputed is None)
             }
             own = tuple(
                 replace(part, gaps=True) if at in gaps else part for at, part in enumerate(features)
