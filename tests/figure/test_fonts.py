@@ -90,6 +90,10 @@ def test_what_is_unseen_or_folded_away_needs_no_font():
     tk.draw({"a": {0: {RARE: {0: "x", 1: "y"}}, 1: "y"}}, max_depth=1).to_bytes("png")
 
 
+def test_a_name_with_a_byte_order_mark_goes_into_a_pdf():
+    assert tk.draw({"\ufeff年龄": {"青年": "否", "老年": "是"}}).to_bytes("pdf")
+
+
 def test_a_line_never_starts_with_a_mark():
     for width in range(20, 60):
         lines = Typesetter(portable_ruler()).wrapped("किताबीं" * 5, 10, width).lines

@@ -296,6 +296,7 @@ def visible(text: object) -> str:
     if text.isprintable():
         return text if text.strip() else f'"{text}"'
     text = re.sub("[\t\u00a0]", " ", re.sub("\r\n?|[\u2028\u2029]", "\n", text))
+    text = text.replace("\ufeff", "")  # matplotlib cannot put a byte-order mark in a PDF.
     text = re.sub(
         "[\0-\t\v-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]",
         lambda found: ascii(found[0])[1:-1],
