@@ -1,17 +1,17 @@
 """Read treekit JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from treekit.collector import collection_paused
-from treekit.errors import located
+from treekit.errors import TreekitError, located
 from treekit.formats.json.decoding import decoded
 from treekit.formats.json.nodes import node_columns
 from treekit.formats.options import ReadOptions
 from treekit.model.forest import Forest, Model
 from treekit.model.header import Header
-from treekit.model.parts import Feature, Output, with_gaps
+from treekit.model.parts import Feature, Move, Output, with_gaps
 from treekit.model.tree import Tree
 from treekit.model.values import as_label
 
@@ -33,6 +33,12 @@ read = from_object
 
 def read_header(document: Mapping[str, Any]) -> Header:
     """Return the features and outputs of a checked document."""
+    for at, feature in enumerate(document["features"]):
+        if feature and not all(_ascend(entry[2]) for entry in feature.get("roundings", ())):
+            raise TreekitError(
+                f"features[{at}].roundings: the moves are not ranges of numbers in ascending "
+                "order. Save the model again."
+            )
     each = [output.get("classes") for output in document["outputs"]]
     return Header(
         features=tuple(Feature(**own) if own else _PLAIN for own in document["features"]),
@@ -43,6 +49,11 @@ def read_header(document: Mapping[str, Any]) -> Header:
         ),
         goal=document.get("goal"),
     )
+
+
+def _ascend(moves: Sequence[Move]) -> bool:
+    ends: list[Any] = [end for move in moves if move[:2] != (None, None) for end in move[:2]]
+    return None not in ends and ends == sorted(ends)
 
 
 def _tree(header: Header, document: Mapping[str, Any], nodes: list[Any]) -> Tree:
