@@ -1,5 +1,7 @@
 """A source may round a number by the type that it comes in. The model follows it, or refuses."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import polars
@@ -14,6 +16,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.tree import DecisionTreeRegressor
 
 import treekit as tk
+from treekit.figure.view.highlight import highlighted
 
 xgboost, lightgbm = pytest.importorskip("xgboost"), pytest.importorskip("lightgbm")
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
@@ -216,3 +219,35 @@ def test_an_explanation_says_that_a_filled_value_was_missing():
             moved += tree.classify(row) != tree.classify(row.astype(float))
             assert all(step.missing for step in tk.explain(tree, row).steps if step.feature == "x0")
     assert moved
+
+
+def midway():
+    """Return a Pipeline, and float32 rows of which many lie on its tree's cuts."""
+    random = np.random.default_rng(4)
+    rows = pd.DataFrame(random.integers(0, 99, (800, 2)) / [1, 10], columns=["a", "b"])
+    rows = rows.astype("float32")
+    pipeline = make_pipeline(pre.StandardScaler(), DecisionTreeRegressor(random_state=0))
+    pipeline.fit(rows[:60], random.integers(0, 9, 60))
+    assert (pipeline.predict(rows) != pipeline.predict(rows.astype(float))).any()
+    return pipeline, rows
+
+
+def test_an_explanation_and_a_highlight_show_the_samples_own_numbers():
+    pipeline, rows = midway()
+    tree = tk.load(pipeline)
+    for at in np.flatnonzero(pipeline.predict(rows) == pipeline.predict(rows.astype(float)))[:60]:
+        for sample in (rows[at : at + 1], dict(rows.iloc[at])):
+            steps = tk.explain(tree, sample).steps
+            assert all(float(step.value) == float(rows[step.feature][at]) for step in steps)
+            shown = highlighted(tree, sample)[1]
+            assert all(float(value) == float(rows.iloc[at, own]) for own, value in shown.items())
+
+
+def test_float32_rows_leave_the_cuts_short():
+    pipeline, rows = midway()
+
+    def long_numbers(**options):
+        text = str(tk.rules(pipeline, **options)) + tk.draw(pipeline, **options).to_svg()
+        return set(re.findall(r"[ >](\d+\.\d{7,})", text))
+
+    assert long_numbers(data=rows) <= long_numbers()

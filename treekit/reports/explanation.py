@@ -85,9 +85,10 @@ class Explainer:
         branches = [self._branches.get(node) or self._branch(node) for node in path[1:]]
         if rule is None:
             branches.append((tree.feature.item(end), tree.ids.item(end), None, ""))
-        steps, values = [], values_to_show(tree, sample, values)
+        steps, own = [], values_to_show(tree, sample, values, self._walker.end)
         for feature, node, child, condition in branches:
             value = values[feature] if type(values) is list else value_of(tree, values, feature)
+            value = own.get(feature, value)
             gap = value != value if type(value) is float else is_missing(value)
             imputed = tree.features[feature].imputed if gap else None
             name = tree.feature_names[feature]

@@ -96,9 +96,18 @@ class Batch:
         )
 
     def column(self, feature: int) -> NDArray[Any]:
-        """Return the values of a used feature, from a table."""
+        """Return the values of a used feature, or their stand-ins, from a table."""
         assert self._columns
         return self._columns.values(slice(None), [feature])[feature]
+
+    def given_column(self, feature: int) -> NDArray[Any]:
+        """Return the values of a used feature, as the table has them."""
+        assert self._columns
+        return self._columns.as_given(slice(None), [feature])[feature]
+
+    def has_stand_ins(self, feature: int) -> bool:
+        """Tell whether `column` can differ from `given_column`."""
+        return self._columns is not None and feature in self._columns.casts
 
     def run(self, work: Callable[[slice], None]) -> None:
         """Pass each block of rows to `work`, in as many threads as repay it."""

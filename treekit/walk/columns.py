@@ -79,7 +79,7 @@ class Columns:
 
     def values(self, block: slice, features: Sequence[int]) -> dict[int, NDArray[Any]]:
         """Return some features' values in a block of rows, or their stand-ins."""
-        columns = self._as_given(block, features)
+        columns = self.as_given(block, features)
         for feature in sorted(self.casts.keys() & columns.keys()):
             columns[feature], refused = self.casts[feature](given := columns[feature])
             if refused.any():
@@ -89,7 +89,8 @@ class Columns:
                 raise TreekitError(f"{self._table.place((block.start or 0) + int(row))}: {error}")
         return columns
 
-    def _as_given(self, block: slice, features: Sequence[int]) -> dict[int, NDArray[Any]]:
+    def as_given(self, block: slice, features: Sequence[int]) -> dict[int, NDArray[Any]]:
+        """Return some features' values in a block of rows, without stand-ins."""
         positions = [self.positions[feature] for feature in features]
         if isinstance(self._table, Sparse):
             return dict(zip(features, self._dense(block, features).T, strict=True))

@@ -1,6 +1,6 @@
 """The values of samples that come one by one: mappings, Series and sequences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from treekit.errors import TreekitError, listing, show
 from treekit.model.forest import Model
 from treekit.model.header import Header
-from treekit.model.values import is_missing
+from treekit.model.values import is_missing, plain
 from treekit.tables.memory import Keyed, Matrix, Sparse, Table, as_table
 from treekit.tables.names import NameFinder
 from treekit.walk.casting import Casting, Given
@@ -51,13 +51,25 @@ def as_values(model: Any, sample: Any) -> Mapping[Any, Any] | list[Any]:
     return _with_replaced(model, values, casting.recast(found, given))
 
 
-def values_to_show(model: Model, sample: Any, values: Any) -> Any:
-    """Return what `as_values` gave for a sample, but with no stand-in for a missing value."""
-    if not model.derived(Casting).features:
-        return values
-    given = _by_feature(model, _as_given(model, sample))
-    gaps = {at: value for at, value in given.items() if is_missing(value)}
-    return _with_replaced(model, values, gaps)
+def values_to_show(
+    model: Model, sample: Any, values: Any, end_of: Callable[[Any], int]
+) -> dict[int, Any]:
+    """Return the sample's own values, to show in place of the stand-ins that `as_values` gave.
+
+    A number that would itself end elsewhere is left out, as it would contradict its branch.
+    """
+    if values is sample or not (features := model.derived(Casting).features):
+        return {}
+    given, walked = _by_feature(model, _as_given(model, sample)), _by_feature(model, values)
+
+    def ends_alike(at: int) -> bool:
+        if is_missing(given[at]) or (value := plain(given[at])) == walked[at]:
+            return True
+        with suppress(TreekitError):  # The other way may ask for a value that the sample lacks.
+            return end_of(_with_replaced(model, values, {at: value})) == end_of(values)
+        return False
+
+    return {at: given[at] for at in features if at in given and ends_alike(at)}
 
 
 def _with_replaced(model: Header, values: Any, new: Mapping[int, Any]) -> Any:

@@ -47,7 +47,7 @@ def chart(view: View, item: Item) -> NumberChart | CategoryChart | None:
     actual = None if evidence.actual is None else evidence.actual[rows, 0]
     if view.tree.kind[item.node] == Kind.CATEGORICAL:
         return _categories(view, item.node, evidence.values(feature)[rows], actual)
-    numbers = evidence.numbers(feature)[rows].astype(np.float64)
+    numbers = evidence.compared(feature)[rows].astype(np.float64)
     finite = np.abs(numbers) < 1e300
     if not finite.any():
         return None

@@ -31,6 +31,7 @@ class Evidence:
         self._order = np.argsort(ends, kind="stable")
         self._ends = ends[self._order]
         self._numbers: dict[int, NDArray[Any]] = {}
+        self._compared: dict[int, NDArray[Any]] = {}
         self._values: dict[int, NDArray[Any]] = {}
         self.target_names = read.names if read else []
         #: (rows, outputs): each row's actual number, or the position of its class.
@@ -49,7 +50,7 @@ class Evidence:
     def values(self, feature: int) -> NDArray[Any]:
         """Return a feature's values."""
         if feature not in self._values:
-            self._values[feature] = self._batch.column(feature)[self._order]
+            self._values[feature] = self._batch.given_column(feature)[self._order]
         return self._values[feature]
 
     def numbers(self, feature: int) -> NDArray[Any]:
@@ -59,6 +60,14 @@ class Evidence:
             numbers = as_numbers(values)
             self._numbers[feature] = as_floats(values) if numbers is None else numbers
         return self._numbers[feature]
+
+    def compared(self, feature: int) -> NDArray[Any]:
+        """Return a feature's numbers as the cuts meet them, so each is on the side that it took."""
+        if not self._batch.has_stand_ins(feature):
+            return self.numbers(feature)
+        if feature not in self._compared:
+            self._compared[feature] = self._batch.column(feature)[self._order]
+        return self._compared[feature]
 
     def missing_count(self, feature: int) -> int:
         """Count the rows that have no value for a feature."""

@@ -9,7 +9,7 @@ from treekit.model.parts import Kind
 from treekit.model.tree import Tree
 from treekit.model.values import plain
 from treekit.walk.plain import PlainWalker
-from treekit.walk.samples import as_values, value_of
+from treekit.walk.samples import as_values, value_of, values_to_show
 
 
 def highlighted(tree: Tree, sample: Any) -> tuple[list[int], dict[int, Any]]:
@@ -31,6 +31,8 @@ def highlighted(tree: Tree, sample: Any) -> tuple[list[int], dict[int, Any]]:
             if router.route(value) is None:
                 surrogate = walker.detour(node, given)[0]
                 values[surrogate] = value_of(tree, given, surrogate)
+        own = values_to_show(tree, sample, given, walker.end)
+    values = {at: own.get(at, value) for at, value in values.items()}
     return path, {
         at: np.float32(v) if single or isinstance(v, np.float32) else plain(v)
         for at, v in values.items()
