@@ -251,3 +251,14 @@ def test_float32_rows_leave_the_cuts_short():
         return set(re.findall(r"[ >](\d+\.\d{7,})", text))
 
     assert long_numbers(data=rows) <= long_numbers()
+
+
+def test_a_live_pipeline_takes_a_sample_of_narrow_numbers():
+    rows = coarse(100).astype({"c": "int8"}).assign(kind="plain")
+    numbers = make_pipeline(SimpleImputer(strategy="most_frequent"), pre.StandardScaler())
+    steps = make_column_transformer((numbers, ["a", "b", "c"]))
+    last = xgboost.XGBRegressor(n_estimators=2, max_depth=3, n_jobs=1)
+    pipeline = make_pipeline(steps, last).fit(rows, rows.a + rows.c)
+    for at, answer in enumerate(pipeline.predict(rows[:20])):
+        for sample in (rows.iloc[at], dict(rows.iloc[at])):
+            assert tk.classify(pipeline, sample) == pytest.approx(answer, rel=1e-5)

@@ -163,7 +163,12 @@ def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:
 def _steps_differ(steps: list[Any], rows: Any) -> bool:
     """Folded cuts do not follow how the steps round sparse input or narrow types."""
     first = rows[0] if type(rows) is list and rows else rows
-    kinds = getattr(first, "dtypes", ()) if hasattr(first, "columns") else ()
+    kinds: Any = ()
+    if hasattr(first, "columns"):
+        kinds = getattr(first, "dtypes", ())
+    elif isinstance(first, Mapping | tuple) or hasattr(first, "iloc"):
+        values = first.values() if isinstance(first, Mapping) else first
+        kinds = [getattr(value, "dtype", None) for value in values]
     names = {str(kind).lower() for kind in {*kinds, getattr(first, "dtype", None)}}
     if hasattr(first, "tocsr") or names & _NARROW_FLOATS:
         return True
