@@ -41,7 +41,12 @@ def test_xml_is_read_as_it_was_saved_whatever_it_declares(declared, saved):
 
 @pytest.mark.parametrize(
     ("answers", "encoding"),
-    [(("是", "否"), "gbk"), (("男", "女"), "gbk"), (("はい", "いいえ"), "cp932")],
+    [
+        (("是", "否"), "gbk"),
+        (("男", "女"), "gbk"),
+        (("低于¥100", "高于€20"), "gb18030"),
+        (("①はい", "②いいえ"), "cp932"),
+    ],
 )
 def test_a_few_short_words_tell_the_encoding(answers, encoding):
     tree = {"x": dict(enumerate(answers))}

@@ -13,7 +13,9 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 30
 #: With a Korean, Cyrillic or Western code page among them, words such as 是 and 否 are misread.
-_RECOGNISED = frozenset({"UTF-8", "UTF-8-SIG", "UTF-16LE", "UTF-16BE", "GBK", "Big5", "Shift_JIS"})
+#: Python's codecs of the same names lack some characters that Windows saves.
+_CODECS = {"GBK": "gb18030", "Big5": "cp950", "Shift_JIS": "cp932"}
+_CODECS |= {name: name for name in ("UTF-8", "UTF-8-SIG", "UTF-16LE", "UTF-16BE")}
 
 
 def open_file(path: FilePath) -> BinaryIO:
@@ -53,13 +55,14 @@ def encoding_of(data: bytes) -> str:
     from turbohtml.detect import Detection, detect
 
     # Not its `codec`, which replaces faulty bytes and cannot read a stream.
-    return detect(data, Detection(allowed=_RECOGNISED, threshold=0.01)).encoding or "utf-8"
+    found = detect(data, Detection(allowed=frozenset(_CODECS), threshold=0.01))
+    return _CODECS[found.encoding or "UTF-8"]
 
 
 @contextmanager
 def decoding(encoding: str) -> Iterator[None]:
     """Put a failure to decode into words."""
-    advice = "Save it as UTF-8, or name its encoding, such as cp1252 or gb18030."
+    advice = "Save it as UTF-8, or name its encoding, such as cp1252."
     try:
         yield
     except UnicodeDecodeError as error:
