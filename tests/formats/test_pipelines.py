@@ -14,7 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treekit as tk
 from tests.trees import FEATURES, WEATHER, dicts, samples
@@ -429,3 +429,10 @@ def test_splits_that_would_list_too_many_categories_are_refused():
     with pytest.raises(tk.TreekitError, match=r"would list more than.*fold=False"):
         tk.load(pipeline)
     assert tk.predict(pipeline, iter(rows.to_dict("records"))).tolist() == [5, 5]
+
+
+@pytest.mark.parametrize("scaler", [pre.StandardScaler, pre.RobustScaler, pre.MinMaxScaler])
+def test_to_sklearn_keeps_the_side_of_a_row_half_way_between_training_values(scaler):
+    training, rows = np.arange(0, 400, 2)[:, None] / 10, np.arange(400)[:, None] / 10
+    pipeline = make_pipeline(scaler(), DecisionTreeRegressor()).fit(training, np.arange(200))
+    assert tk.to_sklearn(pipeline).predict(rows).tolist() == pipeline.predict(rows).tolist()

@@ -19,13 +19,23 @@ def thresholds(tree: Tree) -> dict[Cut, float]:
     cuts = list(map(Cut, numbers.tolist(), closed.tolist()))
     if tree.float32:
         return dict(zip(cuts, np.where(closed, numbers, floor32(bounds)).tolist(), strict=True))
-    result = {cut: float32_threshold(*cut) for cut in set(cuts) - {TOP}}
+    is_folded = any(feature.noise or feature.roundings for feature in tree.features)
+    result = {
+        cut: float32_threshold(cut.number, _takes_short_number(cut) if is_folded else cut.closed)
+        for cut in set(cuts) - {TOP}
+    }
     for node, cut in zip(nodes.tolist(), cuts, strict=True):
         if cut != TOP and math.isinf(result[cut]):
             raise _refusal(tree, node, f"is cut at {cut.number!r}, beyond the range of float32")
     if any(result[low] >= result[high] for low, high in pairwise(sorted(result))):
-        _check_paths(tree)
+        _check_paths(tree, result)
     return result
+
+
+def _takes_short_number(cut: Cut) -> bool:
+    """Rows lie on a number such as 30, and not on the 29.9999997 that a scaler has made of it."""
+    with np.errstate(over="ignore", under="ignore"):
+        return (float(str(np.float32(cut.number))), True) <= cut
 
 
 def branch_thresholds(tree: Tree, nodes: Any) -> Any:
@@ -36,13 +46,11 @@ def branch_thresholds(tree: Tree, nodes: Any) -> Any:
     return list(map(thresholds(tree).get, map(Cut, numbers.tolist(), closed.tolist())))
 
 
-def _check_paths(tree: Tree) -> None:
+def _check_paths(tree: Tree, threshold: dict[Cut, float]) -> None:
     """Two close cuts do harm only where one path meets both."""
     for node, reach in reaches(tree):
         for lower, upper in pairwise(cut for stretch in reach.numbers for cut in stretch):
-            if BOTTOM < lower < upper < TOP and float32_threshold(*lower) >= float32_threshold(
-                *upper
-            ):
+            if BOTTOM < lower < upper < TOP and threshold[lower] >= threshold[upper]:
                 cause = (
                     f"is cut at {lower.number!r} and {upper.number!r}, which float32 "
                     "cannot tell apart"
