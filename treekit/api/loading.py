@@ -139,10 +139,7 @@ def named(model: Model, options: SourceOptions) -> Model:
     if feature_names is not None and isinstance(model, Tree):
         model = name_features(model, feature_names)
     elif feature_names is not None and isinstance(model, Forest):
-        names, needed = (
-            name_list(feature_names),
-            {at for tree in model for at in tree.used_features},
-        )
+        names, needed = name_list(feature_names), set(model.used_features)
         trees = tuple(name_features(tree, names, needed) for tree in model)
         features = tuple(replace(feature, gaps=False) for feature in trees[0].features)
         model = replace(model, trees=trees, features=features, order="complete")

@@ -120,9 +120,8 @@ def _as_columns(model: Model, rows: Any) -> Table:
 def _has_features(model: Model, rows: Any) -> bool:
     if isinstance(rows, str | os.PathLike):
         return False
-    used = sorted({at for tree in trees_of(model) for at in tree.used_features})
     try:
-        find_columns(model, _as_columns(model, rows), used)
+        find_columns(model, _as_columns(model, rows), model.used_features)
     except TreekitError:
         return False
     return True

@@ -22,7 +22,7 @@ class Counts(NamedTuple):
 def count_rows(tree: Tree, ends: NDArray[np.intp], actual: NDArray[np.float64]) -> Counts:
     """Count rows by the node where each ends and by its actual outcome."""
     check_room_for_shares(tree, "counting rows")
-    size, most = tree.node_count, max(len(output.classes or (0,)) for output in tree.outputs)
+    size, most = tree.node_count, tree.most_classes
     own = [
         np.bincount(ends * most + column.astype(np.intp), minlength=size * most)
         if tree.classes

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from treekit.edit.headings import Headings
 from treekit.errors import TreekitError, listing, show
-from treekit.model.forest import Model, trees_of
+from treekit.model.forest import Model
 from treekit.model.parts import Output
 from treekit.model.shares import widened
 from treekit.model.tree import Tree
@@ -60,8 +60,7 @@ def read_target(
         columns = [table.column(at, classes or None) for at in positions]
         if not headings.known and len(headings.names) == len(model.features):
             # A tree grown from such a table counts the target's column, and never asks about it.
-            used = {at for tree in trees_of(model) for at in tree.used_features}
-            positions = [at for at in positions if at in used]
+            positions = [at for at in positions if at in model.used_features]
         positions += range(len(headings.names), table.width)  # Blank, after a final separator.
     else:
         names, columns = _given_columns(table, target, count)

@@ -63,6 +63,11 @@ class Header:
         return each[0] if len(each) == 1 else each
 
     @property
+    def most_classes(self) -> int:
+        """The most classes that an output has; 1 for numbers."""
+        return max(len(output.classes or (0,)) for output in self.outputs)
+
+    @property
     def task(self) -> str:
         """One of "classification", "regression" and "decision analysis"."""
         if self.goal:

@@ -73,6 +73,11 @@ class Feature:
         default=(), hash=False, repr=False
     )
 
+    @property
+    def depends_on_type(self) -> bool:
+        """Whether the type that a number comes in can change its branch."""
+        return bool(self.roundings or self.integers)
+
 
 @dataclass(frozen=True, eq=False)
 class Output:

@@ -14,7 +14,7 @@ MAX_SHARES = 100_000_000
 
 def check_room_for_shares(tree: Tree, purpose: str) -> None:
     """Refuse to make such a table if it would be huge, unless the tree has one already."""
-    most = max(len(output.classes or (0,)) for output in tree.outputs)
+    most = tree.most_classes
     if tree.node_count * len(tree.outputs) * most > max(MAX_SHARES, 2 * tree.shares.size):
         raise TreekitError(
             f"{purpose} needs a number for each of {most:,} classes at each of "

@@ -118,9 +118,7 @@ class Casting:
 
     def __init__(self, model: Header) -> None:
         self._model = model
-        self.features = [
-            at for at, own in enumerate(model.features) if own.roundings or own.integers
-        ]
+        self.features = [at for at, own in enumerate(model.features) if own.depends_on_type]
         self.rounds_integers = any(model.features[at].integers for at in self.features)
         #: A value of any other type is taken as it is, unless it is in a sparse matrix.
         self.types = _NARROW if self.features else frozenset()

@@ -10,8 +10,7 @@ from treekit.errors import TreekitError, check_choice, listing, show
 from treekit.formats.dicts.vocabularies import AGREED_LEFT, KEYS, METADATA, Pair, plain_key
 from treekit.formats.options import ReadOptions
 from treekit.formats.questions import COMPARISONS, OPPOSITE, Condition, two_way
-from treekit.model.builder import Step, as_feature
-from treekit.model.checks import MAX_FEATURES
+from treekit.model.builder import Step, as_feature, is_position
 from treekit.model.keys import read_keys
 from treekit.model.parts import Split
 from treekit.model.values import as_label, plain
@@ -22,7 +21,6 @@ LONGEST_JUMP = range(100)
 _PARTS = ("feature", "threshold", *SIDES)
 _USER_ROLES = (*_PARTS, "branches", "answer")
 _NUMBERS = (float, int)
-_EXACT = 2.0**53
 #: Alone, these words are no proof of a threshold.
 _ALSO_CATEGORIES = ("value", "val", "cut")
 _TELLING = frozenset({"left", "left_child", "threshold"})
@@ -125,9 +123,9 @@ class PartsReader:
         for _ in LONGEST_JUMP:
             feature, threshold, left, right = parts_of(node)
             if not (
-                (0 <= feature < MAX_FEATURES if type(feature) is int else type(feature) is str)
+                (is_position(feature) or type(feature) is str)
                 and type(threshold) in _NUMBERS
-                and -_EXACT < threshold < _EXACT
+                and abs(threshold) < 2**53
                 and type(value := value_of(feature)) in _NUMBERS
                 and value == value
             ):

@@ -39,9 +39,7 @@ def cursor(graph: Any, options: ReadOptions) -> Cursor | None:
         return None
     reader.start_at(root)
     header = reader.header
-    if header and (
-        header.goal or any(own.codes or own.roundings or own.integers for own in header.features)
-    ):
+    if header and (header.goal or any(own.codes or own.depends_on_type for own in header.features)):
         return None
     position = (
         {name: at for at, name in enumerate(header.feature_names)}

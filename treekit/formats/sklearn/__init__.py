@@ -161,7 +161,7 @@ def bind(source: Any, rows: Any, options: ReadOptions) -> tuple[Model, Any]:
 
 
 def _steps_differ(steps: list[Any], rows: Any) -> bool:
-    """Folded cuts do not follow how the steps round sparse input or narrow types."""
+    """Tell sparse rows and narrow types, some of which only the real steps can answer."""
     first = rows[0] if type(rows) is list and rows else rows
     kinds: Any = ()
     if hasattr(first, "columns"):

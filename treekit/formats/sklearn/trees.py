@@ -90,7 +90,7 @@ def read_stack(members: Sequence[Any], owner: Any, outputs: tuple[Output, ...]) 
     counts, nodes = concatenated([state["nodes"] for state in states])
     values = concatenated([state["values"] for state in states])[1]
     header = Header(features=read_features(owner), order="complete", outputs=outputs)
-    if values.shape[1:] != (len(outputs), max(len(own.classes or [0]) for own in outputs)):
+    if values.shape[1:] != (len(outputs), header.most_classes):
         raise TreekitError("tree_: its values do not suit the estimator's outputs. Fit it again.")
     left, right = (linked(nodes[side], counts) for side in ("left_child", "right_child"))
     ids = None

@@ -58,8 +58,9 @@ def through(
 def apart(trace: Trace, intake: Any) -> Trace:
     """Return a trace for a step that leaves each column of a data frame its own type."""
     group = trace.group
-    is_settled = not group or not group.sources or group.intake in ("direct", "function")
-    return trace if is_settled or not group else replace(trace, group=Group(group.sources, intake))
+    if not group or not group.sources or group.intake in ("direct", "function"):
+        return trace
+    return replace(trace, group=Group(group.sources, intake))
 
 
 def scaler(step: Any, traces: list[Trace]) -> list[Trace]:
